@@ -1,0 +1,190 @@
+//! Mailboxes, read as people type them.
+
+use std::fmt;
+use std::str::FromStr;
+
+use crate::error::{Error, ErrorKind, Result, quote};
+
+/// One valid address, with the name of its owner if there is one.
+///
+/// ```
+/// let mailbox: mhtmail::Mailbox = r#""Müller, Zoë" <z@grün.example>"#.parse()?;
+/// assert_eq!(mailbox.name(), Some("Müller, Zoë"));
+/// assert_eq!(mailbox.address(), "z@xn--grn-ioa.example");
+/// # Ok::<(), mhtmail::Error>(())
+/// ```
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Mailbox {
+    name: Option<String>,
+    address: String,
+}
+
+impl Mailbox {
+    /// Makes a mailbox from a name, which is taken as it is and may be empty, and a bare address.
+    pub fn new(name: &str, address: &str) -> Result<Self> {
+        if name.chars().any(|c| c.is_control() && c != '\t') {
+            return Err(Error::new(ErrorKind::Header, format!("the name {} has a control character", quote(name)))
+                .with_hint("write the name on one line"));
+        }
+        let name = Some(name.trim()).filter(|name| !name.is_empty()).map(|name| name.replace('\t', " "));
+        Ok(Self { name, address: normalize(address.trim())? })
+    }
+
+    /// The owner's name.
+    pub fn name(&self) -> Option<&str> {
+        self.name.as_deref()
+    }
+
+    /// The address, with its domain in lower case and in punycode.
+    pub fn address(&self) -> &str {
+        &self.address
+    }
+
+    /// The part of the address after the `@`.
+    pub fn domain(&self) -> &str {
+        self.address.rsplit_once('@').map_or("", |(_, domain)| domain)
+    }
+}
+
+impl FromStr for Mailbox {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let (name, address) = split_mailbox(text)?;
+        Self::new(&name, address)
+    }
+}
+
+impl fmt::Display for Mailbox {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.name {
+            None => f.write_str(&self.address),
+            Some(name) if name.contains(['"', '\\', ',', ';', ':', '<', '>', '@', '(', ')', '\'']) => {
+                write!(f, "\"{}\" <{}>", name.replace('\\', "\\\\").replace('"', "\\\""), self.address)
+            }
+            Some(name) => write!(f, "{name} <{}>", self.address),
+        }
+    }
+}
+
+/// The characters of `text` that are outside double quotes, with their offsets.
+fn unquoted(text: &str) -> impl Iterator<Item = (usize, char)> {
+    let (mut inside, mut escaped) = (false, false);
+    text.char_indices().filter(move |&(_, c)| {
+        let was_escaped = std::mem::replace(&mut escaped, false);
+        match c {
+            '\\' if inside && !was_escaped => escaped = true,
+            '"' if !was_escaped => inside = !inside,
+            _ => return !inside,
+        }
+        false
+    })
+}
+
+/// Splits a typed list at its commas and semicolons. Empty entries are dropped.
+pub(crate) fn split_list(text: &str) -> Vec<&str> {
+    let (mut entries, mut start, mut closer) = (Vec::new(), 0, None);
+    for (at, c) in unquoted(text) {
+        match (c, closer) {
+            ('<', None) => closer = Some('>'),
+            ('(', None) => closer = Some(')'),
+            (',' | ';' | '，' | '、' | '；', None) => {
+                entries.push(&text[start..at]);
+                start = at + c.len_utf8();
+            }
+            _ if closer == Some(c) => closer = None,
+            _ => {}
+        }
+    }
+    entries.push(&text[start..]);
+    entries.into_iter().map(str::trim).filter(|entry| !entry.is_empty()).collect()
+}
+
+/// Splits one typed mailbox into its name and its address, which is not yet checked.
+pub(crate) fn split_mailbox(text: &str) -> Result<(String, &str)> {
+    let text = text.trim();
+    let Some((open, _)) = unquoted(text).filter(|&(_, c)| c == '<').last() else {
+        return Ok(match text.strip_suffix(')').and_then(|rest| rest.split_once('(')) {
+            Some((address, name)) if !name.contains('@') => (name.to_owned(), address),
+            _ => (String::new(), text),
+        });
+    };
+    let Some(address) = text[open + 1..].strip_suffix('>') else {
+        return Err(invalid(text, "it does not end at a closing `>`"));
+    };
+    let name = text[..open].trim();
+    // An address in the place of a name is a forgotten comma, and its owner would silently get nothing.
+    if unquoted(name).any(|(_, c)| c == '@') && !name.trim_matches('\'').eq_ignore_ascii_case(address.trim()) {
+        return Err(several(text));
+    }
+    Ok((unquote(name), address))
+}
+
+fn unquote(name: &str) -> String {
+    match name.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
+        Some(inner) if unquoted(name).next().is_none() => {
+            let mut escaped = false;
+            let is_kept = |&c: &char| {
+                escaped = c == '\\' && !escaped;
+                !escaped
+            };
+            inner.chars().filter(is_kept).collect()
+        }
+        _ => name.to_owned(),
+    }
+}
+
+fn normalize(typed: &str) -> Result<String> {
+    let address = typed.strip_prefix("mailto:").unwrap_or(typed);
+    let Some((local, domain)) = address.split_once('@') else {
+        return Err(invalid(typed, "it has no `@`")
+            .with_hint("write `Name <name@example.org>`, with double quotes around a name that has a comma"));
+    };
+    if domain.contains('@') {
+        return Err(several(typed));
+    }
+    if let Some(c) = address.chars().find(|&c| !is_address_character(c)) {
+        return Err(invalid(typed, &format!("it has the character {c:?}")));
+    }
+    if local.split('.').any(str::is_empty) {
+        return Err(invalid(typed, "the part before the `@` is empty or has a stray dot"));
+    }
+    let Some(domain) = ascii_host(domain).filter(|domain| is_mail_domain(domain)) else {
+        return Err(invalid(typed, "the part after the `@` is not a whole domain name"));
+    };
+    if local.len() > 64 || local.len() + domain.len() >= 254 {
+        return Err(invalid(typed, "it is too long"));
+    }
+    Ok([local, "@", &domain].concat())
+}
+
+fn is_address_character(c: char) -> bool {
+    if c.is_ascii() {
+        return c.is_ascii_alphanumeric() || "@.!#$%&'*+-/=?^_`{|}~".contains(c);
+    }
+    // What copying from a web page or a word processor leaves behind: invisible marks and curly quotes.
+    let is_debris = matches!(c, '\u{a0}'..='\u{bf}' | '\u{2000}'..='\u{206f}' | '\u{feff}' | '\u{fffd}');
+    !(c.is_control() || c.is_whitespace() || is_debris)
+}
+
+/// `host` in lower case and punycode, if it is a host name.
+pub(crate) fn ascii_host(host: &str) -> Option<String> {
+    use idna::uts46::{AsciiDenyList, DnsLength, Hyphens, Uts46};
+    let ascii = Uts46::new().to_ascii(host.as_bytes(), AsciiDenyList::STD3, Hyphens::CheckFirstLast, DnsLength::Verify);
+    ascii.ok().map(String::from)
+}
+
+fn is_mail_domain(domain: &str) -> bool {
+    domain == "localhost" || domain.rsplit_once('.').is_some_and(|(_, top)| !top.bytes().all(|b| b.is_ascii_digit()))
+}
+
+fn invalid(text: &str, why: &str) -> Error {
+    Error::new(ErrorKind::Header, format!("{} is not a mail address: {why}", quote(text)))
+        .with_hint("write `name@example.org` or `Name <name@example.org>`")
+}
+
+fn several(text: &str) -> Error {
+    Error::new(ErrorKind::Header, format!("{} holds more than one address where one belongs", quote(text))).with_hint(
+        "give each address on its own, with commas between them; put a name that has an `@` in double quotes",
+    )
+}

@@ -1,0 +1,215 @@
+//! The library's one door to files and, when asked, to URLs.
+
+mod disk;
+#[cfg(feature = "fetch")]
+mod remote;
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::{fmt, io};
+
+use disk::Disk;
+
+use crate::error::{Error, ErrorKind, Result, quote};
+use crate::limits;
+
+type Loader = dyn Fn(&str) -> io::Result<Vec<u8>> + Send + Sync;
+
+/// Where the images, stylesheets, includes and attachments that a document names come from.
+///
+/// [`Assets::new`] gives access to nothing, so a document from a stranger reads no file unless you allow it.
+///
+/// ```
+/// use mhtmail::{Assets, Document, Renderer};
+///
+/// let assets = Assets::new().with_file("terms.txt", "Be kind.");
+/// let content = Renderer::new(assets).render(&Document::markdown("---\nattach: terms.txt\n---\nHello")?)?;
+/// assert_eq!(content.attachments()[0].bytes(), b"Be kind.");
+/// # Ok::<(), mhtmail::Error>(())
+/// ```
+#[derive(Clone, Default)]
+#[must_use]
+pub struct Assets {
+    memory: HashMap<String, Arc<[u8]>>,
+    loader: Option<Arc<Loader>>,
+    disk: Option<Disk>,
+    home: Option<PathBuf>,
+    denied: Vec<PathBuf>,
+    withheld: Vec<PathBuf>,
+    #[cfg(feature = "fetch")]
+    agent: Option<ureq::Agent>,
+}
+
+impl Assets {
+    /// No files and no network.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The files in `folder` and below it. Neither `..` nor a symbolic link leads out of it.
+    pub fn folder(folder: impl AsRef<Path>) -> Self {
+        Self::unconfined(&folder).confine(folder)
+    }
+
+    /// Any file that the process may read, with relative paths starting at `folder`. For documents that you trust.
+    pub fn unconfined(folder: impl AsRef<Path>) -> Self {
+        Self { disk: Some(Disk::new(folder.as_ref())), ..Self::default() }
+    }
+
+    /// Asks `load` for each file, by the path that the document wrote.
+    pub fn from_fn(load: impl Fn(&str) -> io::Result<Vec<u8>> + Send + Sync + 'static) -> Self {
+        Self { loader: Some(Arc::new(load)), ..Self::default() }
+    }
+
+    /// Adds a file from memory. It is found before any other of the same path.
+    pub fn with_file(mut self, path: &str, bytes: impl Into<Vec<u8>>) -> Self {
+        self.memory.insert(normalize(path), bytes.into().into());
+        self
+    }
+
+    /// Keeps every path inside `root`, which is also where `/a.png` is looked for.
+    pub fn confine(mut self, root: impl AsRef<Path>) -> Self {
+        self.disk.get_or_insert_with(|| Disk::new(root.as_ref())).confine(root.as_ref());
+        self
+    }
+
+    /// Names the folder that `~/` stands for.
+    pub fn home(self, folder: impl Into<PathBuf>) -> Self {
+        Self { home: Some(folder.into()), ..self }
+    }
+
+    /// Refuses to read `file`, whatever names it. Use it for a file that you are about to write.
+    pub fn deny(mut self, file: impl AsRef<Path>) -> Self {
+        self.denied.push(disk::real_path(file.as_ref()));
+        self
+    }
+
+    /// Refuses to read `file` where a template's value made the path. Use it for the list and for other private files.
+    pub fn withhold(mut self, file: impl AsRef<Path>) -> Self {
+        self.withheld.push(disk::real_path(file.as_ref()));
+        self
+    }
+
+    /// Allows fetching the `http` and `https` images that a document's author wrote, so that they are embedded.
+    #[cfg(feature = "fetch")]
+    pub fn fetch_remote(self, is_allowed: bool) -> Self {
+        Self { agent: is_allowed.then(remote::agent), ..self }
+    }
+
+    /// Reads a file of at most `limit` bytes, by a path that the author wrote.
+    pub(crate) fn read(&self, path: &str, limit: usize) -> Result<Vec<u8>> {
+        let bytes = match (self.memory.get(&normalize(path)), &self.loader, &self.disk) {
+            (Some(bytes), ..) => bytes.to_vec(),
+            (None, Some(load), _) => load(path).map_err(|error| disk::unreadable(path, &error))?,
+            (None, None, Some(disk)) => disk::read(path, &self.locate(disk, path)?, limit)?,
+            (None, None, None) => {
+                return Err(Error::new(
+                    ErrorKind::Asset,
+                    format!("cannot read {}: there is no such asset", quote(path)),
+                )
+                .with_hint("give the renderer `Assets::folder`, or add the file with `Assets::with_file`"));
+            }
+        };
+        limits::check_size(&quote(path), bytes.len(), limit)?;
+        Ok(bytes)
+    }
+
+    /// Refuses a `path` made from a value, unless it stays in `folder`, which the author wrote before the value.
+    pub(crate) fn check_chosen(&self, folder: &str, path: &str) -> Result<()> {
+        let refuse = |why: &str| {
+            Err(Error::new(ErrorKind::Template, format!("the path {}, made from a value, {why}", quote(path)))
+                .with_hint("write the folder in the document, and only the file's name in the value"))
+        };
+        let chosen = path.strip_prefix(folder).unwrap_or(path);
+        let leaves = chosen.starts_with(['/', '\\', '~']) || normalize(&chosen.replace('\\', "/")).starts_with("..");
+        match &self.disk {
+            Some(disk) if self.loader.is_none() && !self.memory.contains_key(&normalize(path)) => {
+                // Without a folder before it, a value may go wherever the root allows.
+                let bound = match disk.root() {
+                    Some(root) if folder.is_empty() => root.to_owned(),
+                    _ if leaves => return refuse("leaves its folder"),
+                    _ => self.locate(disk, folder)?,
+                };
+                let file = self.locate(disk, path)?;
+                if !file.starts_with(bound) {
+                    refuse("leaves its folder")
+                } else if self.withheld.contains(&file) {
+                    refuse("names a private file")
+                } else if !file.is_file() {
+                    refuse("does not name a file")
+                } else {
+                    Ok(())
+                }
+            }
+            _ if leaves => refuse("leaves its folder"),
+            _ => Ok(()),
+        }
+    }
+
+    pub(crate) fn exists(&self, path: &str) -> bool {
+        match &self.disk {
+            Some(disk) if self.locate(disk, path).is_ok() => true,
+            _ if self.loader.is_some() => self.read(path, limits::MESSAGE_BYTES).is_ok(),
+            _ => self.memory.contains_key(&normalize(path)),
+        }
+    }
+
+    /// The files that a pattern with `*` or `?` matches, in order. Any other path stands for itself.
+    pub(crate) fn expand(&self, pattern: &str) -> Result<Vec<String>> {
+        match &self.disk {
+            Some(disk) if pattern.contains(['*', '?']) && !self.exists(pattern) => {
+                disk::matches(pattern, &disk.join(pattern, self.home.as_deref()))
+            }
+            _ => Ok(vec![pattern.to_owned()]),
+        }
+    }
+
+    /// The bytes at an `http` or `https` URL, or `None` where fetching is not allowed.
+    pub(crate) fn fetch(&self, url: &str) -> Option<Result<Vec<u8>>> {
+        #[cfg(feature = "fetch")]
+        if let Some(agent) = &self.agent {
+            return Some(remote::get(agent, url));
+        }
+        let _ = url;
+        None
+    }
+
+    fn locate(&self, disk: &Disk, path: &str) -> Result<PathBuf> {
+        let file = disk.locate(path, self.home.as_deref())?;
+        if self.denied.contains(&file) {
+            return Err(Error::new(ErrorKind::Asset, format!("{} is both an input and the output", quote(path)))
+                .with_hint("write the output under another name"));
+        }
+        Ok(file)
+    }
+}
+
+impl fmt::Debug for Assets {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Assets").field("memory", &self.memory.keys()).field("disk", &self.disk).finish_non_exhaustive()
+    }
+}
+
+/// `path` without `.`, doubled slashes, and each `..` that a folder before it cancels.
+pub(crate) fn normalize(path: &str) -> String {
+    let mut kept: Vec<&str> = Vec::new();
+    for name in path.split('/') {
+        match name {
+            "" | "." => {}
+            ".." if kept.last().is_some_and(|&last| last != "..") => drop(kept.pop()),
+            _ => kept.push(name),
+        }
+    }
+    kept.join("/")
+}
+
+/// The path that `reference` means when the file at `from` holds it.
+pub(crate) fn beside(from: &str, reference: &str) -> String {
+    match from.rfind(std::path::is_separator) {
+        Some(slash) if !reference.starts_with(['/', '~']) && !Path::new(reference).is_absolute() => {
+            [&from[..=slash], reference].concat()
+        }
+        _ => reference.to_owned(),
+    }
+}

@@ -1,0 +1,152 @@
+//! What rendering gives, and what a message or an archive is made from.
+
+use std::fmt;
+use std::sync::Arc;
+
+use sha2::{Digest, Sha256};
+
+use crate::address::Mailbox;
+use crate::attachment::Attachment;
+use crate::error::Warning;
+use crate::mime::{Blob, Text, encode};
+
+/// A rendered document: HTML, plain text, images, and the headers and attachments that its front matter named.
+///
+/// Clones are cheap, and share what is large.
+#[derive(Clone, Default)]
+pub struct Content {
+    pub(crate) html: Text,
+    pub(crate) text: Text,
+    pub(crate) images: Vec<Arc<InlineImage>>,
+    pub(crate) headers: Headers,
+    pub(crate) attachments: Vec<Attachment>,
+    pub(crate) warnings: Vec<Warning>,
+}
+
+/// An image that the HTML refers to as `cid:` and its `content_id`.
+pub(crate) struct InlineImage {
+    pub(crate) content_id: String,
+    pub(crate) file_name: String,
+    pub(crate) media_type: &'static str,
+    pub(crate) blob: Arc<Blob>,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Headers {
+    pub(crate) from: Option<Mailbox>,
+    pub(crate) to: Vec<Mailbox>,
+    pub(crate) cc: Vec<Mailbox>,
+    pub(crate) bcc: Vec<Mailbox>,
+    pub(crate) reply_to: Vec<Mailbox>,
+    pub(crate) subject: String,
+    /// Names and values of all the others, such as `List-Unsubscribe`, in their order.
+    pub(crate) others: Vec<(String, String)>,
+}
+
+impl Content {
+    /// The whole HTML document. Embedded images appear in it as `cid:` URLs.
+    pub fn html(&self) -> String {
+        self.html.joined()
+    }
+
+    /// The HTML document with its images as `data:` URLs, so that a browser shows it with no other file.
+    pub fn standalone_html(&self) -> String {
+        let html = self.html();
+        let mut pieces = html.split("cid:");
+        let mut out = pieces.next().unwrap_or_default().to_owned();
+        for piece in pieces {
+            match self.images.iter().find(|image| piece.starts_with(&image.content_id)) {
+                Some(image) => {
+                    out.extend(["data:", image.media_type, ";base64,"]);
+                    base64_simd::STANDARD.encode_append(image.blob.bytes(), &mut out);
+                    out.push_str(&piece[image.content_id.len()..]);
+                }
+                None => out.extend(["cid:", piece]),
+            }
+        }
+        out
+    }
+
+    /// The plain-text form.
+    pub fn text(&self) -> String {
+        self.text.joined()
+    }
+
+    /// The subject, which is empty if the document gave none.
+    pub fn subject(&self) -> &str {
+        &self.headers.subject
+    }
+
+    /// The sender that the document names.
+    pub fn from(&self) -> Option<&Mailbox> {
+        self.headers.from.as_ref()
+    }
+
+    /// The document's `to` recipients.
+    pub fn to(&self) -> &[Mailbox] {
+        &self.headers.to
+    }
+
+    /// The document's `cc` recipients.
+    pub fn cc(&self) -> &[Mailbox] {
+        &self.headers.cc
+    }
+
+    /// The document's `bcc` recipients.
+    pub fn bcc(&self) -> &[Mailbox] {
+        &self.headers.bcc
+    }
+
+    /// The files that the document attaches.
+    pub fn attachments(&self) -> &[Attachment] {
+        &self.attachments
+    }
+
+    /// What the author should know about how the document was rendered.
+    pub fn warnings(&self) -> &[Warning] {
+        &self.warnings
+    }
+
+    /// A digest of all that a recipient would get. Within one version of this crate, the same document, files and
+    /// values give the same fingerprint.
+    pub fn fingerprint(&self) -> String {
+        let mut hasher = Sha256::new();
+        let mut add = |bytes: &[u8]| {
+            hasher.update((bytes.len() as u64).to_le_bytes());
+            hasher.update(bytes);
+        };
+        // The HTML names each image by a digest of its bytes.
+        for text in [&self.html, &self.text] {
+            text.runs.iter().for_each(|run| add(run.digest()));
+            add(b"");
+        }
+        let Headers { from, to, cc, bcc, reply_to, subject, others } = &self.headers;
+        for mailboxes in [from.as_slice(), to, cc, bcc, reply_to] {
+            for mailbox in mailboxes {
+                add(mailbox.address().to_lowercase().as_bytes());
+                add(mailbox.name().unwrap_or_default().as_bytes());
+            }
+            add(b"");
+        }
+        add(subject.as_bytes());
+        for (name, value) in others {
+            add(name.as_bytes());
+            add(value.as_bytes());
+        }
+        for attachment in &self.attachments {
+            add(attachment.name().as_bytes());
+            add(attachment.blob.digest());
+        }
+        encode::hex(&hasher.finalize()[..16])
+    }
+}
+
+impl fmt::Debug for Content {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Content")
+            .field("html_size", &self.html.len())
+            .field("images", &self.images.len())
+            .field("attachments", &self.attachments)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,130 @@
+//! The little that is read from CSS: the files it refers to, and the declarations of a `style` attribute.
+
+use std::ops::Range;
+
+use cssparser::{Parser, Token};
+
+use crate::error::Result;
+use crate::limits;
+
+/// A `url()`, or the target of an `@import`.
+pub(crate) struct Reference {
+    pub(crate) url: String,
+    /// Where `url(…)` or the string stands in the CSS.
+    pub(crate) span: Range<usize>,
+    /// The whole rule with its semicolon, if this is an `@import`.
+    pub(crate) import: Option<Range<usize>>,
+}
+
+/// Every reference in a stylesheet or a `style` attribute, in order. Refuses CSS that is nested too deeply.
+pub(crate) fn references(css: &str) -> Result<Vec<Reference>> {
+    let mut found = Vec::new();
+    let mut parser = Parser::new(css);
+    // The parser's own limit skips what is too deep, where `collect` refuses it.
+    parser.set_nested_block_limit(0);
+    collect(&mut parser, 0, false, &mut found)?;
+    Ok(found)
+}
+
+fn collect(parser: &mut Parser<'_>, depth: usize, strings_are_urls: bool, found: &mut Vec<Reference>) -> Result<()> {
+    limits::check_depth("the CSS", depth)?;
+    let mut import_start = None;
+    loop {
+        parser.skip_whitespace();
+        let start = parser.position().byte_index();
+        let Ok(token) = parser.next().cloned() else { return Ok(()) };
+        let url = match token {
+            Token::AtKeyword(name) if name.eq_ignore_ascii_case("import") => {
+                import_start = Some(start);
+                continue;
+            }
+            Token::UnquotedUrl(url) => Some(url.to_string()),
+            Token::QuotedString(url) if strings_are_urls || import_start.is_some() => Some(url.to_string()),
+            Token::Function(name) if name.eq_ignore_ascii_case("url") => {
+                in_block(parser, |inner| inner.expect_string().ok().map(ToString::to_string)).flatten()
+            }
+            Token::Function(_) | Token::ParenthesisBlock | Token::SquareBracketBlock | Token::CurlyBracketBlock => {
+                let is_image_set = matches!(&token, Token::Function(name) if name.ends_with("image-set"));
+                in_block(parser, |inner| collect(inner, depth + 1, is_image_set, found)).transpose()?;
+                None
+            }
+            _ => None,
+        };
+        let import_start = import_start.take();
+        if let Some(url) = url {
+            let span = start..parser.position().byte_index();
+            let import = import_start.map(|start| {
+                while parser.next().is_ok_and(|token| *token != Token::Semicolon) {}
+                start..parser.position().byte_index()
+            });
+            found.push(Reference { url, span, import });
+        }
+    }
+}
+
+fn in_block<T>(parser: &mut Parser<'_>, read: impl FnOnce(&mut Parser<'_>) -> T) -> Option<T> {
+    let mut result = None;
+    // The parser's own verdict is only about tokens left unread.
+    let _ = parser.parse_nested_block::<_, _, ()>(|inner| {
+        result = Some(read(inner));
+        Ok(())
+    });
+    result
+}
+
+/// `css` with each reference for which `replace` gives a URL pointed there.
+pub(crate) fn replace_urls(css: &str, mut replace: impl FnMut(&Reference) -> Result<Option<String>>) -> Result<String> {
+    let (mut out, mut copied) = (String::with_capacity(css.len()), 0);
+    for reference in references(css)? {
+        if let Some(url) = replace(&reference)? {
+            out.extend([&css[copied..reference.span.start], &url_function(&url)]);
+            copied = reference.span.end;
+        }
+    }
+    Ok(out + &css[copied..])
+}
+
+/// `url(…)` without quotes, which is the form that every mail client reads.
+pub(crate) fn url_function(url: &str) -> String {
+    let mut out = String::from("url(");
+    for c in url.chars() {
+        match c {
+            '\0'..=' ' | '"' | '\'' | '(' | ')' | '\\' | '<' | '>' | '\x7f' => out += &format!("%{:02X}", u32::from(c)),
+            _ => out.push(c),
+        }
+    }
+    out + ")"
+}
+
+/// A `style` attribute cut at the semicolons that end its declarations.
+pub(crate) fn split_declarations(style: &str) -> Vec<&str> {
+    let mut parser = Parser::new(style);
+    let (mut pieces, mut start) = (Vec::new(), 0);
+    while let Ok(token) = parser.next() {
+        if *token == Token::Semicolon {
+            let end = parser.position().byte_index();
+            pieces.push(style[start..end - 1].trim());
+            start = end;
+        }
+    }
+    pieces.push(style[start..].trim());
+    pieces.retain(|piece| !piece.is_empty());
+    pieces
+}
+
+/// The properties and values of a `style` attribute, without `!important`.
+pub(crate) fn declarations(style: &str) -> impl Iterator<Item = (&str, &str)> {
+    split_declarations(style).into_iter().filter_map(|declaration| {
+        let (name, value) = declaration.split_once(':')?;
+        let value = value
+            .rsplit_once('!')
+            .filter(|(_, flag)| flag.trim().eq_ignore_ascii_case("important"))
+            .map_or(value, |(value, _)| value);
+        Some((name.trim(), value.trim()))
+    })
+}
+
+/// The last value that a `style` attribute gives to `property`.
+pub(crate) fn property<'a>(style: &'a str, property: &str) -> Option<&'a str> {
+    declarations(style).filter(|(name, _)| name.eq_ignore_ascii_case(property)).last().map(|(_, value)| value)
+}

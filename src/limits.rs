@@ -1,0 +1,28 @@
+//! The sizes past which input is refused. `docs/limits.md` lists them.
+
+use crate::error::{Error, ErrorKind, Result};
+
+const MIB: usize = 1 << 20;
+
+/// A document, a stylesheet, or a template's output.
+pub(crate) const DOCUMENT_BYTES: usize = 16 * MIB;
+pub(crate) const MESSAGE_BYTES: usize = 256 * MIB;
+pub(crate) const NESTING: usize = 256;
+pub(crate) const IMAGE_PIXELS: u64 = 100_000_000;
+
+pub(crate) fn check_size(what: &str, size: usize, limit: usize) -> Result<()> {
+    if size > limit { Err(too_large(what, limit)) } else { Ok(()) }
+}
+
+pub(crate) fn too_large(what: &str, limit: usize) -> Error {
+    Error::new(ErrorKind::Limit, format!("{what} is over the limit of {} MiB", limit / MIB))
+        .with_hint("make it smaller, or put it on the web and send a link")
+}
+
+pub(crate) fn check_depth(what: &str, depth: usize) -> Result<()> {
+    if depth <= NESTING {
+        return Ok(());
+    }
+    Err(Error::new(ErrorKind::Limit, format!("{what} is nested past the limit of {NESTING} levels"))
+        .with_hint("look for something that is opened again and again, and never closed"))
+}

@@ -1,0 +1,214 @@
+//! The one place that writes a message's headers.
+
+use std::borrow::Cow;
+
+use super::{Message, date, distinct, tree};
+use crate::address::Mailbox;
+use crate::attachment::Attachment;
+use crate::content::{Content, Headers};
+use crate::error::{Error, ErrorKind, Result, quote};
+use crate::limits;
+use crate::mime::{encode, header};
+
+/// Adds to what a document's front matter said, and builds the [`Message`].
+///
+/// ```
+/// use mhtmail::{Assets, Document, Message, Renderer};
+///
+/// let content = Renderer::new(Assets::new()).render(&Document::markdown("# Your order has left")?)?;
+/// let message = Message::builder(content)
+///     .from("Shop <shop@example.com>".parse()?)
+///     .to("ada@example.org".parse()?)
+///     .build()?;
+/// assert_eq!(message.subject(), "Your order has left");
+/// # Ok::<(), mhtmail::Error>(())
+/// ```
+#[derive(Debug, Clone)]
+#[must_use]
+pub struct MessageBuilder {
+    content: Content,
+    date: Option<String>,
+    id: Option<String>,
+    is_draft: bool,
+}
+
+impl MessageBuilder {
+    pub(super) fn new(content: Content) -> Self {
+        Self { content, date: None, id: None, is_draft: false }
+    }
+
+    /// Sets the sender.
+    pub fn from(mut self, sender: Mailbox) -> Self {
+        self.content.headers.from = Some(sender);
+        self
+    }
+
+    /// Adds a recipient.
+    pub fn to(mut self, recipient: Mailbox) -> Self {
+        self.content.headers.to.push(recipient);
+        self
+    }
+
+    /// Adds a recipient of a copy.
+    pub fn cc(mut self, recipient: Mailbox) -> Self {
+        self.content.headers.cc.push(recipient);
+        self
+    }
+
+    /// Adds a recipient whom the others do not see.
+    pub fn bcc(mut self, recipient: Mailbox) -> Self {
+        self.content.headers.bcc.push(recipient);
+        self
+    }
+
+    /// Adds an address for replies.
+    pub fn reply_to(mut self, mailbox: Mailbox) -> Self {
+        self.content.headers.reply_to.push(mailbox);
+        self
+    }
+
+    /// Sets the subject.
+    pub fn subject(mut self, subject: impl Into<String>) -> Self {
+        self.content.headers.subject = subject.into();
+        self
+    }
+
+    /// Adds a header. Those that have a method of their own, and those that describe the body, are refused.
+    pub fn header(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
+        self.content.headers.others.push((name.into(), value.into()));
+        self
+    }
+
+    /// Adds an attachment.
+    pub fn attach(mut self, attachment: Attachment) -> Self {
+        self.content.attachments.push(attachment);
+        self
+    }
+
+    /// Sets the date, in the form of RFC 5322 or ISO 8601. The default is now, in UTC.
+    pub fn date(self, date: impl Into<String>) -> Self {
+        Self { date: Some(date.into()), ..self }
+    }
+
+    /// Sets the Message-ID, with or without angle brackets. The default is a random one on the sender's domain.
+    /// With this and [`date`](Self::date), the same content gives the same bytes.
+    pub fn message_id(self, id: impl Into<String>) -> Self {
+        Self { id: Some(id.into()), ..self }
+    }
+
+    /// Makes a draft, which needs no sender and which a mail client opens for editing.
+    pub fn draft(self, is_draft: bool) -> Self {
+        Self { is_draft, ..self }
+    }
+
+    /// Checks every header and builds the message.
+    pub fn build(self) -> Result<Message> {
+        let Self { content, date, id, is_draft } = self;
+        let headers = &content.headers;
+        let id = match (id, &headers.from) {
+            (_, None) if !is_draft => {
+                return Err(Error::new(ErrorKind::Header, "the message has no sender")
+                    .with_hint("add `from: Your Name <you@example.com>` to the front matter"));
+            }
+            (Some(id), _) => Some(checked_id(&id)?.to_owned()),
+            (None, sender) => sender.as_ref().map(|sender| new_id(sender.domain())),
+        };
+        let date = date.map_or_else(|| Ok(date::now()), |date| date::parse(&date))?;
+
+        let mut private_head = if is_draft { b"X-Unsent: 1\r\n".to_vec() } else { Vec::new() };
+        header::mailboxes(&mut private_head, "Bcc", &headers.bcc)?;
+        let mut head = head(headers, &date, id.as_deref(), is_draft)?;
+        let body = tree::write(&content, &mut head)?;
+
+        let Headers { from, to, cc, bcc, subject, .. } = content.headers;
+        let recipients = distinct([to, cc, bcc].into_iter().flatten());
+        let message = Message { from, recipients, id, subject, is_draft, private_head, head, body };
+        limits::check_size("the message", message.size(), limits::MESSAGE_BYTES)?;
+        Ok(message)
+    }
+}
+
+fn head(headers: &Headers, date: &str, id: Option<&str>, is_draft: bool) -> Result<Vec<u8>> {
+    let mut out = Vec::with_capacity(512);
+    header::mailboxes(&mut out, "From", headers.from.as_slice())?;
+    header::mailboxes(&mut out, "To", &headers.to)?;
+    if !is_draft && headers.to.is_empty() && headers.cc.is_empty() && !headers.bcc.is_empty() {
+        // Without a visible recipient, some servers write the envelope's addresses into the message.
+        header::literal(&mut out, "To", "undisclosed-recipients:;")?;
+    }
+    header::mailboxes(&mut out, "Cc", &headers.cc)?;
+    header::mailboxes(&mut out, "Reply-To", &headers.reply_to)?;
+    if !headers.subject.is_empty() {
+        header::text(&mut out, "Subject", &headers.subject)?;
+    }
+    header::literal(&mut out, "Date", date)?;
+    if let Some(id) = id {
+        header::literal(&mut out, "Message-ID", &["<", id, ">"].concat())?;
+    }
+    for (index, (name, value)) in headers.others.iter().enumerate() {
+        check_name(name, &headers.others[..index])?;
+        other_header(&mut out, name, value)?;
+    }
+    header::literal(&mut out, "MIME-Version", "1.0")?;
+    Ok(out)
+}
+
+fn other_header(out: &mut Vec<u8>, name: &str, value: &str) -> Result<()> {
+    const MAILBOX_HEADERS: [&str; 4] = ["sender", "disposition-notification-to", "mail-followup-to", "mail-reply-to"];
+    header::check_value(name, value)?;
+    if MAILBOX_HEADERS.iter().any(|known| name.eq_ignore_ascii_case(known)) {
+        let mailboxes: Result<Vec<_>> = crate::address::split_list(value).into_iter().map(str::parse).collect();
+        return header::mailboxes(out, name, &mailboxes?);
+    }
+    let value = match value.rsplit_once(" <") {
+        Some((phrase, id)) if name.eq_ignore_ascii_case("list-id") && !phrase.is_ascii() => Cow::Owned(format!(
+            "{} <{id}",
+            header::encoded_words(phrase.trim_matches('"')).collect::<Vec<_>>().join(" ")
+        )),
+        _ if !value.is_ascii() || (value.contains("=?") && !value.starts_with('<')) => {
+            return header::text(out, name, value);
+        }
+        _ => Cow::Borrowed(value),
+    };
+    header::literal(out, name, &value)
+}
+
+fn check_name(name: &str, earlier: &[(String, String)]) -> Result<()> {
+    let refuse = |why: &str, hint: &str| {
+        Err(Error::new(ErrorKind::Header, format!("the header {} {why}", quote(name))).with_hint(hint))
+    };
+    if !(1..=76).contains(&name.len()) || !name.bytes().all(|b| b.is_ascii_graphic() && b != b':') {
+        return refuse("has no valid name", "a name is ASCII without spaces or colons, such as `X-Campaign`");
+    }
+    match &*name.to_ascii_lowercase() {
+        key @ ("from" | "to" | "cc" | "bcc" | "reply-to" | "subject" | "date" | "message-id") => {
+            refuse("cannot be added as an extra header", &format!("set `{key}` itself"))
+        }
+        "mime-version" | "content-type" | "content-transfer-encoding" | "content-disposition" | "x-unsent" => {
+            refuse("is written by mhtmail", "remove it")
+        }
+        key if key.starts_with("resent-") => refuse("would name a second envelope", "remove it"),
+        "sender" | "in-reply-to" | "references" | "list-id" | "list-unsubscribe" | "list-unsubscribe-post"
+            if earlier.iter().any(|(other, _)| other.eq_ignore_ascii_case(name)) =>
+        {
+            refuse("is given twice", "keep one of the two")
+        }
+        _ => Ok(()),
+    }
+}
+
+pub(super) fn new_id(domain: &str) -> String {
+    [&encode::random_hex::<16>(), "@", domain].concat()
+}
+
+fn checked_id(id: &str) -> Result<&str> {
+    let bare = id.trim_matches(' ');
+    let bare = bare.strip_prefix('<').and_then(|rest| rest.strip_suffix('>')).unwrap_or(bare);
+    let is_part =
+        |part: &str| !part.is_empty() && part.bytes().all(|b| b.is_ascii_graphic() && !b"<>@\"\\(),;".contains(&b));
+    match bare.split_once('@') {
+        Some((left, right)) if is_part(left) && is_part(right) => Ok(bare),
+        _ => Err(Error::new(ErrorKind::Header, format!("{} is not a Message-ID", quote(id)))
+            .with_hint("write it like `<report-41@example.com>`")),
+    }
+}

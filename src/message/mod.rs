@@ -1,0 +1,140 @@
+//! [`Content`] to a MIME message: the envelope, the headers and the tree of parts.
+
+mod builder;
+mod date;
+#[cfg(feature = "dkim")]
+mod dkim;
+mod saved;
+mod tree;
+
+use std::fmt;
+use std::io::{self, IoSlice, Write};
+use std::sync::Arc;
+
+pub use builder::MessageBuilder;
+#[cfg(feature = "dkim")]
+pub use dkim::*;
+
+use crate::address::Mailbox;
+use crate::content::Content;
+use crate::mime::{Wire, encode};
+
+/// A finished message: its envelope and its bytes.
+///
+/// Any transport can send it: give it [`from`](Self::from), [`recipients`](Self::recipients) and
+/// [`to_bytes`](Self::to_bytes).
+#[derive(Clone)]
+pub struct Message {
+    from: Option<Mailbox>,
+    recipients: Vec<Mailbox>,
+    id: Option<String>,
+    subject: String,
+    is_draft: bool,
+    /// `Bcc` and `X-Unsent`, which only the sender's own copy holds.
+    private_head: Vec<u8>,
+    /// The header lines, without the blank line after them.
+    head: Vec<u8>,
+    body: Vec<Arc<Wire>>,
+}
+
+impl Message {
+    /// Starts a message that has `content` as its body, with the headers and attachments of its front matter.
+    pub fn builder(content: Content) -> MessageBuilder {
+        MessageBuilder::new(content)
+    }
+
+    /// The sender. Only a draft can be without one.
+    pub fn from(&self) -> Option<&Mailbox> {
+        self.from.as_ref()
+    }
+
+    /// The envelope's recipients: To, Cc and Bcc, each address once.
+    pub fn recipients(&self) -> &[Mailbox] {
+        &self.recipients
+    }
+
+    /// Replaces the envelope's recipients and leaves the headers as they are, as for a test copy.
+    pub fn with_recipients(self, recipients: impl IntoIterator<Item = Mailbox>) -> Self {
+        Self { recipients: distinct(recipients), ..self }
+    }
+
+    /// The Message-ID, without angle brackets. Only a draft can be without one.
+    pub fn id(&self) -> Option<&str> {
+        self.id.as_deref()
+    }
+
+    /// The subject, which may be empty.
+    pub fn subject(&self) -> &str {
+        &self.subject
+    }
+
+    /// Whether a mail client opens the saved message for editing.
+    pub fn is_draft(&self) -> bool {
+        self.is_draft
+    }
+
+    /// The number of bytes on the wire.
+    pub fn size(&self) -> usize {
+        self.wire().map(<[u8]>::len).sum()
+    }
+
+    /// The bytes to send. They never hold `Bcc`.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        self.wire().collect::<Vec<_>>().concat()
+    }
+
+    /// Writes the bytes to send, without copying them first. They never hold `Bcc`.
+    pub fn write_wire(&self, out: impl Write) -> io::Result<()> {
+        write_all(out, self.wire())
+    }
+
+    /// Writes the sender's own copy, an .eml file. It keeps `Bcc`, and marks a draft with `X-Unsent`.
+    pub fn write_eml(&self, out: impl Write) -> io::Result<()> {
+        write_all(out, std::iter::once(&*self.private_head).chain(self.wire()))
+    }
+
+    /// Writes the sender's own copy as one entry of an mbox file, in the mboxrd form.
+    pub fn write_mbox(&self, out: impl Write) -> io::Result<()> {
+        let sender = self.from.as_ref().map_or("MAILER-DAEMON", Mailbox::address);
+        let mut head = format!("From {sender} {}\n", date::mbox_now()).into_bytes();
+        encode::mboxrd(&self.private_head, &mut head);
+        encode::mboxrd(&self.head, &mut head);
+        let body = self.body.iter().map(|run| run.mboxrd());
+        write_all(out, [&*head, b"\n"].into_iter().chain(body).chain([&b"\n"[..]]))
+    }
+
+    /// The bytes to send, in runs of whole CRLF lines.
+    pub(crate) fn wire(&self) -> impl Iterator<Item = &[u8]> {
+        [&*self.head, b"\r\n"].into_iter().chain(self.body.iter().map(|run| run.bytes()))
+    }
+}
+
+impl fmt::Debug for Message {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Message")
+            .field("id", &self.id)
+            .field("recipients", &self.recipients.len())
+            .field("size", &self.size())
+            .finish_non_exhaustive()
+    }
+}
+
+/// The mailboxes without those whose address, in any letter case, came before.
+fn distinct(mailboxes: impl IntoIterator<Item = Mailbox>) -> Vec<Mailbox> {
+    let mut seen = foldhash::HashSet::default();
+    mailboxes.into_iter().filter(|mailbox| seen.insert(mailbox.address().to_lowercase())).collect()
+}
+
+fn write_all<'a>(mut out: impl Write, runs: impl Iterator<Item = &'a [u8]>) -> io::Result<()> {
+    let mut slices: Vec<_> = runs.filter(|run| !run.is_empty()).map(IoSlice::new).collect();
+    let mut left = &mut slices[..];
+    while !left.is_empty() {
+        match out.write_vectored(left) {
+            Ok(0) => return Err(io::ErrorKind::WriteZero.into()),
+            Ok(written) => IoSlice::advance_slices(&mut left, written),
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            Err(error) => return Err(error),
+        }
+    }
+    Ok(())
+}

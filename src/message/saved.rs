@@ -1,0 +1,1 @@
+//! Reading a saved .eml file back into a message.

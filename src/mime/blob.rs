@@ -1,0 +1,84 @@
+//! Bytes that remember their digest and their encodings, so that what many messages share is worked on once.
+
+use std::sync::{Arc, OnceLock};
+
+use sha2::{Digest, Sha256};
+
+use super::encode;
+
+/// A file's bytes, or a run of whole lines of text.
+#[derive(Default)]
+pub(crate) struct Blob {
+    bytes: Vec<u8>,
+    digest: OnceLock<[u8; 32]>,
+    base64: OnceLock<Arc<Wire>>,
+    quoted_printable: OnceLock<Arc<Wire>>,
+}
+
+impl Blob {
+    pub(crate) fn new(bytes: impl Into<Vec<u8>>) -> Arc<Self> {
+        Arc::new(Self { bytes: bytes.into(), ..Self::default() })
+    }
+
+    pub(crate) fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    pub(crate) fn digest(&self) -> &[u8; 32] {
+        self.digest.get_or_init(|| Sha256::digest(&self.bytes).into())
+    }
+
+    pub(crate) fn base64(&self) -> &Arc<Wire> {
+        self.base64.get_or_init(|| Wire::new(encode::base64(&self.bytes)))
+    }
+
+    pub(crate) fn quoted_printable(&self) -> &Arc<Wire> {
+        self.quoted_printable.get_or_init(|| Wire::new(encode::quoted_printable(&self.bytes)))
+    }
+}
+
+/// UTF-8 text as runs of whole lines.
+#[derive(Clone, Default)]
+pub(crate) struct Text {
+    pub(crate) runs: Vec<Arc<Blob>>,
+}
+
+impl Text {
+    pub(crate) fn push(&mut self, lines: String) {
+        if !lines.is_empty() {
+            self.runs.push(Blob::new(lines));
+        }
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.runs.iter().map(|run| run.bytes.len()).sum()
+    }
+
+    pub(crate) fn joined(&self) -> String {
+        self.runs.iter().map(|run| String::from_utf8_lossy(&run.bytes)).collect()
+    }
+}
+
+/// Whole CRLF lines, ready for the wire.
+pub(crate) struct Wire {
+    bytes: Vec<u8>,
+    mboxrd: OnceLock<Vec<u8>>,
+}
+
+impl Wire {
+    pub(crate) fn new(bytes: Vec<u8>) -> Arc<Self> {
+        Arc::new(Self { bytes, mboxrd: OnceLock::new() })
+    }
+
+    pub(crate) fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    pub(crate) fn mboxrd(&self) -> &[u8] {
+        self.mboxrd.get_or_init(|| {
+            let mut out = Vec::new();
+            encode::mboxrd(&self.bytes, &mut out);
+            out
+        })
+    }
+}

@@ -1,0 +1,103 @@
+//! Transfer encodings. Both give whole CRLF lines of at most 76 characters.
+
+use base64_simd::STANDARD;
+
+const LINE: usize = 76;
+
+pub(crate) fn base64(bytes: &[u8]) -> Vec<u8> {
+    const LINE_BYTES: usize = LINE / 4 * 3;
+    let mut out = Vec::with_capacity(base64_len(bytes.len()));
+    let mut block = Vec::new();
+    for input in bytes.chunks(LINE_BYTES * 128) {
+        block.clear();
+        STANDARD.encode_append(input, &mut block);
+        for line in block.chunks(LINE) {
+            out.extend_from_slice(line);
+            out.extend_from_slice(b"\r\n");
+        }
+    }
+    out
+}
+
+pub(crate) fn base64_len(size: usize) -> usize {
+    let characters = size.div_ceil(3) * 4;
+    characters + characters.div_ceil(LINE) * 2
+}
+
+/// Encodes text, with every kind of line end as CRLF. No line of the result starts with `.` or `From `, so neither
+/// SMTP nor an mbox has to alter it.
+pub(crate) fn quoted_printable(text: &[u8]) -> Vec<u8> {
+    let mut out = Vec::with_capacity(text.len() + text.len() / 4 + 8);
+    for line in lines(text) {
+        quote_line(line, &mut out);
+        out.extend_from_slice(b"\r\n");
+    }
+    out
+}
+
+fn quote_line(mut line: &[u8], out: &mut Vec<u8>) {
+    const HEX: &[u8; 16] = b"0123456789ABCDEF";
+    const ROOM: usize = LINE - 1;
+    let mut column = 0;
+    while let Some(&first) = line.first() {
+        let is_risky_start = column == 0 && (first == b'.' || line.starts_with(b"From "));
+        let usable = if is_risky_start { 0 } else { line.len() - usize::from(line.ends_with(b" ")) };
+        let window = &line[..usable.min(ROOM - column)];
+        let plain = window.iter().position(|&b| !matches!(b, b' '..=b'<' | b'>'..=b'~')).unwrap_or(window.len());
+        if plain > 0 {
+            out.extend_from_slice(&line[..plain]);
+            (line, column) = (&line[plain..], column + plain);
+        } else if column + 3 <= ROOM {
+            out.extend_from_slice(&[b'=', HEX[usize::from(first >> 4)], HEX[usize::from(first & 15)]]);
+            (line, column) = (&line[1..], column + 3);
+        } else {
+            out.extend_from_slice(b"=\r\n");
+            column = 0;
+        }
+    }
+}
+
+/// The lines of `text` without their ends, which may be LF, CRLF or a lone CR.
+pub(crate) fn lines(mut text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    std::iter::from_fn(move || {
+        if text.is_empty() {
+            return None;
+        }
+        let (line, rest) = text.split_at(memchr::memchr2(b'\r', b'\n', text).unwrap_or(text.len()));
+        text = rest.strip_prefix(b"\r\n").or(rest.get(1..)).unwrap_or_default();
+        Some(line)
+    })
+}
+
+/// `text` with every line ended by CRLF.
+pub(crate) fn crlf(text: &[u8]) -> Vec<u8> {
+    let mut out = Vec::with_capacity(text.len() + text.len() / 32 + 2);
+    for line in lines(text) {
+        out.extend_from_slice(line);
+        out.extend_from_slice(b"\r\n");
+    }
+    out
+}
+
+/// Appends CRLF lines as an mboxrd file holds them: ended by LF, and with one more `>` before `From `.
+pub(crate) fn mboxrd(wire: &[u8], out: &mut Vec<u8>) {
+    out.reserve(wire.len());
+    for line in lines(wire) {
+        if line[line.iter().take_while(|&&b| b == b'>').count()..].starts_with(b"From ") {
+            out.push(b'>');
+        }
+        out.extend_from_slice(line);
+        out.push(b'\n');
+    }
+}
+
+pub(crate) fn hex(bytes: &[u8]) -> String {
+    bytes.iter().flat_map(|b| [b >> 4, b & 15]).filter_map(|digit| char::from_digit(digit.into(), 16)).collect()
+}
+
+/// Random bytes from the operating system, in hexadecimal.
+pub(crate) fn random_hex<const BYTES: usize>() -> String {
+    let mut bytes = [0; BYTES];
+    getrandom::fill(&mut bytes).expect("the operating system gives random bytes");
+    hex(&bytes)
+}

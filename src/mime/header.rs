@@ -1,0 +1,125 @@
+//! Writes header lines. mail-builder encodes; this module closes the gaps through which it would inject or alter text.
+
+use base64_simd::STANDARD;
+use mail_builder::headers::{Header, address::Address, content_type::ContentType, text::Text};
+
+use crate::address::Mailbox;
+use crate::error::{Error, ErrorKind, Result, quote};
+
+const FOLD_AT: usize = 78;
+const LONGEST_LINE: usize = 998;
+
+/// Refuses a value that could end its header line.
+pub(crate) fn check_value(name: &str, value: &str) -> Result<()> {
+    match value.chars().find(|&c| c.is_control() && c != '\t') {
+        None => Ok(()),
+        Some(c) => {
+            let fault = if matches!(c, '\r' | '\n') { "a line break" } else { "a control character" };
+            Err(Error::new(ErrorKind::Header, format!("{name} has {fault}: {}", quote(value)))
+                .with_hint("a header is one line of text: remove it"))
+        }
+    }
+}
+
+fn write(out: &mut Vec<u8>, name: &str, value: &impl Header) {
+    out.extend_from_slice(name.as_bytes());
+    out.extend_from_slice(b": ");
+    value.write_header(out, name.len() + 2);
+}
+
+/// Free text, such as a subject. It reads back as typed.
+pub(crate) fn text(out: &mut Vec<u8>, name: &str, value: &str) -> Result<()> {
+    check_value(name, value)?;
+    // QUIRK: mail-builder leaves what looks like an encoded word as it is, and readers would decode it.
+    if value.contains("=?") || value.trim_ascii() != value {
+        return words(out, name, encoded_words(value));
+    }
+    write(out, name, &Text::new(value));
+    Ok(())
+}
+
+/// ASCII that programs read, such as `List-Unsubscribe`: never encoded, and folded only at its spaces.
+pub(crate) fn literal(out: &mut Vec<u8>, name: &str, value: &str) -> Result<()> {
+    check_value(name, value)?;
+    words(out, name, value.trim().split(' '))
+}
+
+fn words(out: &mut Vec<u8>, name: &str, words: impl IntoIterator<Item = impl AsRef<str>>) -> Result<()> {
+    out.extend_from_slice(name.as_bytes());
+    out.push(b':');
+    let mut column = name.len() + 1;
+    for (index, word) in words.into_iter().enumerate() {
+        let word = word.as_ref();
+        if index > 0 && !word.trim().is_empty() && column + 1 + word.len() > FOLD_AT {
+            out.extend_from_slice(b"\r\n");
+            column = 0;
+        }
+        out.push(b' ');
+        out.extend_from_slice(word.as_bytes());
+        column += 1 + word.len();
+        if column > LONGEST_LINE {
+            return Err(Error::new(ErrorKind::Header, format!("{name} does not fit a header line: {}", quote(word)))
+                .with_hint(format!("a line of mail holds {LONGEST_LINE} bytes: shorten it")));
+        }
+    }
+    out.extend_from_slice(b"\r\n");
+    Ok(())
+}
+
+/// `text` as RFC 2047 words, each of whole characters.
+pub(crate) fn encoded_words(mut text: &str) -> impl Iterator<Item = String> {
+    const WORD_BYTES: usize = 39;
+    std::iter::from_fn(move || {
+        let (word, rest) = text.split_at(text.floor_char_boundary(WORD_BYTES));
+        text = rest;
+        (!word.is_empty()).then(|| format!("=?utf-8?B?{}?=", STANDARD.encode_to_string(word)))
+    })
+}
+
+/// An address header, or nothing if there is no mailbox.
+pub(crate) fn mailboxes(out: &mut Vec<u8>, name: &str, mailboxes: &[Mailbox]) -> Result<()> {
+    // QUIRK: as in `text`; and a word too long for a line can only be split by encoding it.
+    let needs_encoding = |name: &str| name.contains("=?") || name.split(' ').any(|word| word.len() > 900);
+    if mailboxes.iter().filter_map(Mailbox::name).any(needs_encoding) {
+        let spelled = mailboxes.iter().enumerate().flat_map(|(index, mailbox)| {
+            let comma = if index + 1 < mailboxes.len() { "," } else { "" };
+            encoded_words(mailbox.name().unwrap_or_default()).chain([format!("<{}>{comma}", mailbox.address())])
+        });
+        return words(out, name, spelled);
+    }
+    if !mailboxes.is_empty() {
+        let list = mailboxes.iter().map(|mailbox| Address::new_address(mailbox.name(), mailbox.address()));
+        write(out, name, &Address::new_list(list.collect()));
+    }
+    Ok(())
+}
+
+/// A value with parameters, such as `Content-Type`. Parameters that are not ASCII take the RFC 2231 form.
+pub(crate) fn with_parameters(out: &mut Vec<u8>, name: &str, value: &str, parameters: &[(&str, &str)]) -> Result<()> {
+    check_value(name, value)?;
+    let mut header = ContentType::new(value);
+    for &(key, value) in parameters {
+        check_value(name, value)?;
+        header = header.attribute(key, value);
+    }
+    write(out, name, &header);
+    Ok(())
+}
+
+/// `Content-Type` and `Content-Disposition` for a part that has a file name.
+pub(crate) fn file(out: &mut Vec<u8>, media_type: &str, disposition: &str, file_name: &str) -> Result<()> {
+    check_value("a file name", file_name)?;
+    // QUIRK: Outlook reads the name from `name=`, and only as encoded words.
+    let is_plain = file_name.is_ascii() && !file_name.contains("=?") && !file_name.contains(['"', '\\']);
+    let name = if is_plain { file_name.to_owned() } else { encoded_words(file_name).collect::<Vec<_>>().join(" ") };
+    let (media_type, name) = (format!("{media_type};"), format!("name=\"{name}\""));
+    match is_plain {
+        true => words(out, "Content-Type", [&media_type, &name])?,
+        false => words(out, "Content-Type", std::iter::once(&*media_type).chain(name.split(' ')))?,
+    }
+    if file_name.contains("=?") {
+        let escaped = percent_encoding::utf8_percent_encode(file_name, percent_encoding::NON_ALPHANUMERIC);
+        return words(out, "Content-Disposition", [format!("{disposition};"), format!("filename*=UTF-8''{escaped}")]);
+    }
+    with_parameters(out, "Content-Disposition", disposition, &[("filename", file_name)])
+}

@@ -1,0 +1,1 @@
+//! An SMTP server on loopback, with a switch for each fault.
