@@ -1,0 +1,69 @@
+//! What packing a whole site needs: telling files from folders, listing them, and reading a file piece by piece.
+
+use std::fs::{self, File};
+use std::io::{Cursor, Read};
+use std::path::Path;
+
+use super::{Assets, disk, normalize};
+use crate::error::{Error, ErrorKind, Result, quote};
+use crate::limits;
+
+impl Assets {
+    /// The path by which a file is known however its folder was reached, and its size.
+    pub(crate) fn find(&self, path: &str) -> Result<(String, u64)> {
+        let Some(disk) = self.disk_for(path) else {
+            return Ok((path.to_owned(), self.read(path, limits::MESSAGE_BYTES)?.len() as u64));
+        };
+        let metadata = self.locate(disk, path)?.metadata().map_err(|error| disk::unreadable(path, &error))?;
+        if !metadata.is_file() {
+            return Err(Error::new(ErrorKind::Asset, format!("{} is not a file", quote(path)))
+                .with_hint("name a file, or give the folder an `index.html`"));
+        }
+        // A symbolic link to a folder above it would give one file endless names.
+        let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
+        let (top, folder) = (self.locate(disk, "")?, self.locate(disk, folder)?);
+        let real = folder.strip_prefix(top).ok().and_then(|folder| slashed(&folder.join(name)));
+        Ok((real.unwrap_or_else(|| path.to_owned()), metadata.len()))
+    }
+
+    pub(crate) fn open(&self, path: &str) -> Result<Box<dyn Read>> {
+        Ok(match self.disk_for(path) {
+            Some(disk) => Box::new(File::open(self.locate(disk, path)?).map_err(|why| disk::unreadable(path, &why))?),
+            None => Box::new(Cursor::new(self.read(path, limits::MESSAGE_BYTES)?)),
+        })
+    }
+
+    /// Gives `visit` each file in `folder` and below it, in no order. Hidden names, and symbolic links to folders, are
+    /// passed over. A name that is not Unicode comes with replacement characters.
+    pub(crate) fn walk(&self, folder: &str, mut visit: impl FnMut(String) -> Result<()>) -> Result<()> {
+        let prefix = if folder.is_empty() { String::new() } else { format!("{folder}/") };
+        let is_listed = |rest: &str| !rest.split('/').any(|name| name.starts_with('.'));
+        for path in self.memory.keys().filter(|path| path.strip_prefix(&prefix).is_some_and(is_listed)) {
+            visit(path.clone())?;
+        }
+        let Some(disk) = self.disk_for(folder) else { return Ok(()) };
+        let mut folders = vec![(prefix, self.locate(disk, folder)?)];
+        while let Some((prefix, folder)) = folders.pop() {
+            let failed = |error| disk::unreadable(&prefix, &error);
+            for entry in fs::read_dir(folder).map_err(failed)? {
+                let entry = entry.map_err(failed)?;
+                match entry.file_name().to_string_lossy() {
+                    name if name.starts_with('.') => {}
+                    name if entry.file_type().map_err(failed)?.is_dir() => {
+                        folders.push((format!("{prefix}{name}/"), entry.path()));
+                    }
+                    name => visit(format!("{prefix}{name}"))?,
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn disk_for(&self, path: &str) -> Option<&disk::Disk> {
+        self.disk.as_ref().filter(|_| self.loader.is_none() && !self.memory.contains_key(&normalize(path)))
+    }
+}
+
+fn slashed(path: &Path) -> Option<String> {
+    Some(path.iter().map(|name| name.to_str()).collect::<Option<Vec<_>>>()?.join("/"))
+}
