@@ -1,0 +1,120 @@
+//! A .mht or .eml file, read into decoded headers and a tree of parts.
+
+mod decode;
+mod fields;
+mod part;
+mod structure;
+
+use std::fmt;
+use std::io::{self, Read, Seek, SeekFrom};
+
+pub use part::Part;
+use structure::Node;
+
+use crate::error::{Error, ErrorKind, Result, Warning};
+
+/// A web archive (.mht, .mhtml) or a mail (.eml) that has been read. [`ArchiveBuilder`](crate::ArchiveBuilder) writes one.
+///
+/// ```
+/// let archive = mhtmail::Archive::parse("Subject: =?utf-8?Q?Caf=C3=A9?=\nContent-Type: text/html\n\n<p>Open")?;
+/// assert_eq!(archive.header("subject"), Some("Café"));
+/// assert_eq!(archive.root().and_then(|page| page.text()).as_deref(), Some("<p>Open"));
+/// # Ok::<(), mhtmail::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Archive {
+    bytes: Vec<u8>,
+    headers: Vec<(String, String)>,
+    /// Each multipart comes before what it holds. The first is the whole file.
+    nodes: Vec<Node>,
+    root: Option<usize>,
+    warnings: Vec<Warning>,
+}
+
+impl Archive {
+    /// Reads the bytes of a file. One that is cut short gives what it has, with a [warning](Self::warnings).
+    pub fn parse(bytes: impl Into<Vec<u8>>) -> Result<Self> {
+        let bytes = bytes.into();
+        super::check_size(bytes.len() as u64)?;
+        refuse_other_formats(&bytes)?;
+        let bytes = decode::undo_editor(bytes);
+        let start = fields::first_header(&bytes).ok_or_else(not_mime)?;
+        let (nodes, warnings) = structure::parse(&bytes, start)?;
+        let fields = fields::split(&bytes[nodes[0].head.clone()]);
+        let headers: Vec<_> = fields.map(|(name, value)| (name.to_owned(), fields::text(value))).collect();
+        if !headers.iter().any(|(name, _)| fields::is_well_known(name)) {
+            return Err(not_mime());
+        }
+        Ok(Self { root: structure::root(&nodes), bytes, headers, nodes, warnings })
+    }
+
+    /// Like [`parse`](Self::parse), but a file over the limit of 2 GiB is refused before any of it is read.
+    pub fn read(mut file: impl Read + Seek) -> Result<Self> {
+        let failed = |error: io::Error| {
+            Error::new(ErrorKind::Io, format!("cannot read it: {error}"))
+                .with_hint("check the file, and that there is as much free memory as it is large")
+        };
+        let size = file.seek(SeekFrom::End(0)).map_err(failed)?;
+        super::check_size(size)?;
+        file.rewind().map_err(failed)?;
+        let mut bytes = Vec::new();
+        bytes.try_reserve_exact(size as usize).map_err(|error| failed(error.into()))?;
+        file.take(size).read_to_end(&mut bytes).map_err(failed)?;
+        Self::parse(bytes)
+    }
+
+    /// The names and decoded values of the file's own headers, in their order. They may hold control characters.
+    pub fn headers(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.headers.iter().map(|(name, value)| (&**name, &**value))
+    }
+
+    /// The first header of this name, in any letter case.
+    pub fn header(&self, name: &str) -> Option<&str> {
+        self.headers().find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, value)| value)
+    }
+
+    /// Every part in the order of the file, each multipart before what it holds. An attached mail is one part.
+    pub fn parts(&self) -> impl Iterator<Item = Part<'_>> {
+        (0..self.nodes.len()).map(|index| self.part(index))
+    }
+
+    /// The part that a reader sees first: HTML where there is some, else plain text.
+    pub fn root(&self) -> Option<Part<'_>> {
+        self.root.map(|index| self.part(index))
+    }
+
+    /// What is wrong with the file's structure, such as an end that is missing.
+    pub fn warnings(&self) -> &[Warning] {
+        &self.warnings
+    }
+
+    pub(crate) fn part(&self, index: usize) -> Part<'_> {
+        Part { archive: self, index }
+    }
+}
+
+impl fmt::Debug for Archive {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Archive").field("size", &self.bytes.len()).field("parts", &self.nodes.len()).finish()
+    }
+}
+
+fn not_mime() -> Error {
+    Error::new(ErrorKind::Input, "this is not a web archive or a mail: it does not start with MIME headers")
+        .with_hint("give a .mht, .mhtml or .eml file")
+}
+
+fn refuse_other_formats(bytes: &[u8]) -> Result<()> {
+    let start = &bytes[..bytes.len().min(1024)];
+    let is_xml_plist = start.starts_with(b"<") && memchr::memmem::find(start, b"<plist").is_some();
+    let (format, hint) = if start.starts_with(b".WAF") || start.starts_with(b"WAFF") {
+        ("a WAFF archive of Internet Explorer for Mac", "open it in that browser, and save the page as HTML")
+    } else if start.starts_with(b"bplist0") || is_xml_plist {
+        ("a Safari .webarchive", "on a Mac, `textutil -convert html FILE` turns it into HTML")
+    } else if start.starts_with(b"\xd0\xcf\x11\xe0") {
+        ("an Outlook .msg or another binary Office file", "save it as .eml or .mht from the program that made it")
+    } else {
+        return Ok(());
+    };
+    Err(Error::new(ErrorKind::Input, format!("this is {format}, which is not MIME and cannot be read")).with_hint(hint))
+}

@@ -1,0 +1,115 @@
+//! One part of a file that has been read.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use super::structure::Node;
+use super::{Archive, decode, fields};
+use crate::archive::references;
+use crate::charset;
+
+/// A page, an image, an attachment, or a multipart that holds other parts. Its names may hold control characters.
+#[derive(Clone, Copy)]
+pub struct Part<'a> {
+    pub(super) archive: &'a Archive,
+    pub(crate) index: usize,
+}
+
+impl<'a> Part<'a> {
+    /// The media type in lower case and without parameters, such as `text/html`.
+    pub fn media_type(&self) -> &'a str {
+        &self.node().content_type.value
+    }
+
+    /// How many multiparts are around it.
+    pub fn depth(&self) -> usize {
+        self.node().depth
+    }
+
+    /// Whether it holds other parts, and no content of its own.
+    pub fn is_multipart(&self) -> bool {
+        !self.node().children.is_empty()
+    }
+
+    /// Whether it is the [root](Archive::root).
+    pub fn is_root(&self) -> bool {
+        self.archive.root == Some(self.index)
+    }
+
+    /// The Content-ID, without angle brackets.
+    pub fn content_id(&self) -> Option<&'a str> {
+        self.node().content_id.as_deref()
+    }
+
+    /// The Content-Location as it was written, which may be relative.
+    pub fn location(&self) -> Option<&'a str> {
+        self.node().location.as_deref()
+    }
+
+    /// The file name that the sender gave. It is not safe to use as a path.
+    pub fn file_name(&self) -> Option<&'a str> {
+        self.node().file_name()
+    }
+
+    /// The content without its transfer encoding. It is decoded at each call.
+    pub fn bytes(&self) -> Cow<'a, [u8]> {
+        let body = if self.is_multipart() { &[] } else { &self.archive.bytes[self.node().body.clone()] };
+        match self.header("content-transfer-encoding").unwrap_or_default().to_ascii_lowercase() {
+            name if name.contains("base64") => decode::base64(body).into(),
+            name if name.contains("quoted-printable") => decode::quoted_printable(body).into(),
+            _ => body.into(),
+        }
+    }
+
+    /// The content of a `text/…` part, decoded by the charset that the part or its own text declares, else by the
+    /// likeliest one.
+    pub fn text(&self) -> Option<String> {
+        if !self.is_html() && !self.media_type().starts_with("text/") {
+            return None;
+        }
+        let bytes = self.bytes();
+        let inner = match self.media_type() {
+            "text/css" => references::declared_in_css(&bytes),
+            _ if self.is_html() => charset::declared_in_html(&bytes).filter(|&it| it != encoding_rs::X_USER_DEFINED),
+            _ => None,
+        };
+        let text = decode::text(&bytes, self.parameter("charset"), inner);
+        let says = |name, value: &str| self.parameter(name).is_some_and(|found| found.eq_ignore_ascii_case(value));
+        let is_flowed = self.media_type() == "text/plain" && says("format", "flowed");
+        Some(if is_flowed { decode::unflow(&text, says("delsp", "yes")) } else { text })
+    }
+
+    /// The part's first header of this name, decoded.
+    pub(crate) fn header(&self, name: &str) -> Option<String> {
+        let mut all = fields::split(&self.archive.bytes[self.node().head.clone()]);
+        all.find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, value)| fields::text(value))
+    }
+
+    /// A parameter of its `Content-Type`.
+    pub(crate) fn parameter(&self, name: &str) -> Option<&'a str> {
+        self.node().content_type.get(name)
+    }
+
+    pub(crate) fn is_html(&self) -> bool {
+        self.node().is_html()
+    }
+
+    /// Whether its `Content-Disposition` says `attachment`.
+    pub(crate) fn is_attachment(&self) -> bool {
+        self.node().disposition.value == "attachment"
+    }
+
+    pub(crate) fn parent(&self) -> Option<Self> {
+        self.node().parent.map(|index| self.archive.part(index))
+    }
+
+    fn node(&self) -> &'a Node {
+        &self.archive.nodes[self.index]
+    }
+}
+
+impl fmt::Debug for Part<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Part").field("index", &self.index).field("type", &self.media_type()).finish_non_exhaustive()
+    }
+}

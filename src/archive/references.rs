@@ -1,0 +1,262 @@
+//! Finds and replaces the URLs in a page or a stylesheet, and leaves the rest as it was written.
+
+use encoding_rs::Encoding;
+
+use crate::error::Result;
+use crate::html::{self, Kind, Tag};
+use crate::{charset, css};
+
+/// Keeps the fragment that a link had to give up, so that unpacking can put it back.
+const FRAGMENT_ATTRIBUTE: &str = "data-mhtmail-fragment";
+
+/// What a reference is for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Role {
+    Link,
+    Frame,
+    Stylesheet,
+    /// An image, a font, a sound or the like.
+    Resource,
+    Script,
+    /// Something that a browser does not show or load, such as `<link rel="canonical">`.
+    Hint,
+}
+
+pub(super) struct Reference<'a> {
+    pub(super) url: &'a str,
+    pub(super) role: Role,
+    /// The page's `<base href>`, which the rewritten page no longer has.
+    pub(super) base: Option<&'a str>,
+    pub(super) line: usize,
+}
+
+/// Where a reference is to lead.
+pub(super) enum Target {
+    Unchanged,
+    Inside(String),
+    /// The top of a page inside, and the fragment that cannot be reached.
+    TopOf(String, String),
+    Outside(String),
+    /// The attribute is dropped.
+    Nowhere,
+}
+
+pub(super) type Mapper<'m> = dyn FnMut(&Reference<'_>) -> Result<Target> + 'm;
+
+/// A page with its references mapped, and declared as UTF-8. `is_framed` prepares its links for the shell.
+pub(super) fn rewrite_page(page: &str, is_framed: bool, map: &mut Mapper<'_>) -> Result<String> {
+    let mut rewriter = Rewriter { map, is_framed, base: None, line: 1, has_charset: false, head_start: 0 };
+    let mut out = String::with_capacity(page.len() + 256);
+    rewriter.markup(page, false, &mut out)?;
+    if !rewriter.has_charset {
+        out.insert_str(rewriter.head_start, "<meta charset=\"utf-8\">");
+    }
+    Ok(out)
+}
+
+/// A stylesheet with its references mapped. If it names a charset, that becomes UTF-8.
+pub(super) fn rewrite_sheet(sheet: &str, map: &mut Mapper<'_>) -> Result<String> {
+    let mut rewriter = Rewriter { map, is_framed: false, base: None, line: 1, has_charset: false, head_start: 0 };
+    let sheet = rewriter.css(sheet)?;
+    Ok(match css_charset(sheet.as_bytes()).filter(|label| !label.eq_ignore_ascii_case(b"utf-8")) {
+        Some(label) => [CSS_CHARSET, "utf-8", &sheet[CSS_CHARSET.len() + label.len()..]].concat(),
+        None => sheet,
+    })
+}
+
+const CSS_CHARSET: &str = "@charset \"";
+
+fn css_charset(sheet: &[u8]) -> Option<&[u8]> {
+    let rest = sheet.strip_prefix(CSS_CHARSET.as_bytes())?;
+    Some(&rest[..memchr::memchr(b'"', rest)?])
+}
+
+pub(super) fn declared_in_css(sheet: &[u8]) -> Option<&'static Encoding> {
+    Encoding::for_label_no_replacement(css_charset(sheet)?).map(Encoding::output_encoding)
+}
+
+struct Rewriter<'a, 'm> {
+    map: &'a mut Mapper<'m>,
+    is_framed: bool,
+    base: Option<String>,
+    line: usize,
+    has_charset: bool,
+    /// Where a `<meta>` can go in the output.
+    head_start: usize,
+}
+
+impl Rewriter<'_, '_> {
+    /// `is_nested` is for the markup in a conditional comment or a `<noscript>`, which comes as one token.
+    fn markup(&mut self, markup: &str, is_nested: bool, out: &mut String) -> Result<()> {
+        let (mut opened, mut is_prologue) = (String::new(), !is_nested);
+        for mut token in html::tokens(markup) {
+            let next_line = self.line + newlines(token.source);
+            let conditional = token.conditional().filter(|_| !is_nested);
+            match (&token.kind, conditional) {
+                (Kind::Text, _) if opened == "style" => out.push_str(&self.css(token.source)?),
+                (Kind::Text, _) if opened == "noscript" && !is_nested => self.markup(token.source, true, out)?,
+                (_, Some((opening, inner, closing))) => {
+                    out.push_str(opening);
+                    self.markup(inner, true, out)?;
+                    out.push_str(closing);
+                }
+                _ => {
+                    if let Kind::Start(tag) = &mut token.kind {
+                        self.tag(tag, is_nested)?;
+                    }
+                    token.write(out);
+                }
+            }
+            opened.clear();
+            if let Kind::Start(tag) = &token.kind {
+                opened.push_str(&tag.name);
+                is_prologue &= matches!(&*tag.name, "html" | "head");
+            }
+            if is_prologue && matches!(token.kind, Kind::Start(_) | Kind::Doctype) {
+                self.head_start = out.len();
+            }
+            self.line = next_line;
+        }
+        Ok(())
+    }
+
+    fn tag(&mut self, tag: &mut Tag, is_nested: bool) -> Result<()> {
+        match &*tag.name {
+            "base" => {
+                self.base = self.base.take().or(tag.get("href").map(str::to_owned));
+                tag.retain(|name, _| name != "href" && !(self.is_framed && name == "target"));
+            }
+            "meta" => self.meta(tag, is_nested)?,
+            _ => {}
+        }
+        for name in ["href", "src", "xlink:href", "background", "poster", "data"] {
+            if let Some(role) = role(tag, name) {
+                self.attribute(tag, name, role)?;
+            }
+        }
+        for name in ["srcset", "imagesrcset"] {
+            if let Some(set) = tag.get(name).map(|set| self.srcset(set)).transpose()? {
+                tag.set(name, set);
+            }
+        }
+        if let Some(style) = tag.get("style").map(|style| self.css(style)).transpose()? {
+            tag.set("style", style);
+        }
+        Ok(())
+    }
+
+    fn meta(&mut self, tag: &mut Tag, is_nested: bool) -> Result<()> {
+        if let Some(label) = charset::meta_charset(tag) {
+            self.has_charset |= !is_nested;
+            match tag.get("charset") {
+                _ if label.eq_ignore_ascii_case("utf-8") => {}
+                Some(_) => tag.set("charset", "utf-8"),
+                None => tag.set("content", "text/html; charset=utf-8"),
+            }
+        } else if tag.get("http-equiv").is_some_and(|name| name.eq_ignore_ascii_case("refresh"))
+            && let Some((delay, url)) = tag.get("content").and_then(|content| content.split_once('='))
+            && let Some(url) = self.url(url.trim().trim_matches(['\'', '"']), Role::Link)?
+        {
+            tag.set("content", format!("{delay}={url}"));
+        }
+        Ok(())
+    }
+
+    fn attribute(&mut self, tag: &mut Tag, name: &str, role: Role) -> Result<()> {
+        let url = [tag.get(name), tag.get(FRAGMENT_ATTRIBUTE)].into_iter().flatten().collect::<Vec<_>>().join("#");
+        let target = self.target(&url, role)?;
+        let is_inside = matches!(target, Target::Inside(_) | Target::TopOf(..)) || is_in_page(&url);
+        match target {
+            Target::Unchanged => {}
+            Target::Nowhere => tag.remove(name),
+            Target::Outside(url) => tag.set(name, url),
+            Target::Inside(url) => {
+                tag.set(name, url);
+                // A rewritten stylesheet has another digest, and a file on disk cannot pass a check of its origin.
+                tag.retain(|name, _| !matches!(name, "integrity" | "crossorigin" | FRAGMENT_ATTRIBUTE));
+            }
+            Target::TopOf(url, fragment) => {
+                tag.set(name, url);
+                tag.set(FRAGMENT_ATTRIBUTE, fragment);
+            }
+        }
+        // QUIRK: in Chromium only a link that stays in its frame stays in the archive, and only a new tab leaves it.
+        match (self.is_framed && role == Role::Link, is_inside) {
+            (false, _) => {}
+            (true, true) => tag.retain(|name, value| name != "target" || !value.starts_with('_')),
+            (true, false) => tag.set("target", "_blank"),
+        }
+        Ok(())
+    }
+
+    fn srcset(&mut self, set: &str) -> Result<String> {
+        let (mut out, mut rest) = (String::new(), set);
+        while let Some(start) = rest.find(|c: char| !c.is_ascii_whitespace() && c != ',') {
+            let url = rest[start..].split_ascii_whitespace().next().unwrap_or_default().trim_end_matches(',');
+            let mapped = self.url(url, Role::Resource)?;
+            let after = &rest[start + url.len()..];
+            let (descriptor, next) = after.split_at(after.find(',').unwrap_or(after.len()));
+            out.extend([&rest[..start], mapped.as_deref().unwrap_or(url), descriptor]);
+            rest = next;
+        }
+        Ok(out + rest)
+    }
+
+    fn css(&mut self, sheet: &str) -> Result<String> {
+        let (first_line, mut counted) = (self.line, 0);
+        let rewritten = css::replace_urls(sheet, |found| {
+            self.line += newlines(&sheet[counted..found.span.start]);
+            counted = found.span.start;
+            let role = if found.import.is_some() { Role::Stylesheet } else { Role::Resource };
+            Ok(self.url(&found.url, role)?.filter(|url| *url != found.url))
+        });
+        self.line = first_line;
+        rewritten
+    }
+
+    /// The new URL for a place that must have one.
+    fn url(&mut self, url: &str, role: Role) -> Result<Option<String>> {
+        Ok(match self.target(url, role)? {
+            Target::Unchanged => None,
+            Target::Nowhere => Some("#".into()),
+            Target::Inside(url) | Target::TopOf(url, _) | Target::Outside(url) => Some(url),
+        })
+    }
+
+    fn target(&mut self, url: &str, role: Role) -> Result<Target> {
+        let url = url.trim_matches(|c| c <= ' ');
+        let is_self_contained = matches!(html::url_scheme(url).as_deref(), Some("data" | "about" | "javascript"));
+        if url.is_empty() || is_self_contained || (url.starts_with('#') && role != Role::Link) {
+            return Ok(Target::Unchanged);
+        }
+        (self.map)(&Reference { url, role, base: self.base.as_deref(), line: self.line })
+    }
+}
+
+fn is_in_page(url: &str) -> bool {
+    url.trim().is_empty() || url.trim().starts_with('#')
+}
+
+fn newlines(text: &str) -> usize {
+    memchr::memchr_iter(b'\n', text.as_bytes()).count()
+}
+
+/// What the attribute is for, if the tag has it and it holds a URL.
+fn role(tag: &Tag, attribute: &str) -> Option<Role> {
+    tag.get(attribute)?;
+    let has_rel = |names: &[&str]| {
+        let mut words = tag.get("rel").unwrap_or_default().split_ascii_whitespace();
+        words.any(|word| names.iter().any(|name| word.eq_ignore_ascii_case(name)))
+    };
+    Some(match (&*tag.name, attribute) {
+        ("a" | "area", "href" | "xlink:href") => Role::Link,
+        ("iframe" | "frame", "src") => Role::Frame,
+        ("script", "src") => Role::Script,
+        ("link", "href") if has_rel(&["stylesheet"]) => Role::Stylesheet,
+        ("link", "href") if has_rel(&["icon", "apple-touch-icon"]) => Role::Resource,
+        ("image" | "use" | "feimage", "href" | "xlink:href") | ("object", "data") => Role::Resource,
+        (_, "src" | "background" | "poster") => Role::Resource,
+        (_, "href") => Role::Hint,
+        _ => return None,
+    })
+}
