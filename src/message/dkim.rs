@@ -1,1 +1,190 @@
-//! Signing with DKIM.
+//! DKIM signatures (RFC 6376 and RFC 8463), in the relaxed/relaxed form.
+
+use std::borrow::Cow;
+use std::fmt;
+use std::sync::Arc;
+
+use aws_lc_rs::digest::{Context, SHA256};
+use mail_auth::common::crypto::{DkimKey, Ed25519Key, RsaKey, SigningKey};
+use mail_auth::dkim::{Canonicalization, Signature};
+use rustls_pki_types::PrivateKeyDer;
+use rustls_pki_types::pem::PemObject;
+
+use super::Message;
+use crate::address::ascii_host;
+use crate::error::{Error, ErrorKind, Result, quote};
+
+/// Signed once more than they occur, so that nobody can add one.
+const SEALED: [&str; 5] = ["From", "To", "Cc", "Reply-To", "Subject"];
+/// Signed where they occur.
+const SIGNED: [&str; 11] = [
+    "Sender",
+    "Date",
+    "Message-ID",
+    "In-Reply-To",
+    "References",
+    "MIME-Version",
+    "Content-Type",
+    "Content-Transfer-Encoding",
+    "List-Id",
+    "List-Unsubscribe",
+    "List-Unsubscribe-Post",
+];
+
+/// A key that signs messages with DKIM. Clones share the key.
+///
+/// ```no_run
+/// # fn sign(message: mhtmail::Message) -> Result<(), Box<dyn std::error::Error>> {
+/// let dkim = mhtmail::Dkim::new(std::fs::read("mail.pem")?, "mail")?;
+/// let signed = dkim.sign(message)?;
+/// # Ok(()) }
+/// ```
+#[derive(Clone)]
+pub struct Dkim {
+    key: Arc<DkimKey>,
+    selector: String,
+    domain: Option<String>,
+}
+
+impl Dkim {
+    /// Reads a private key in PEM form: RSA of 2,048 bits or more, or Ed25519. The public key must be in DNS at
+    /// `SELECTOR._domainkey.DOMAIN`.
+    pub fn new(pem: impl AsRef<[u8]>, selector: &str) -> Result<Self> {
+        let is_label = |label: &str| {
+            (1..64).contains(&label.len()) && label.bytes().all(|b| b.is_ascii_alphanumeric() || b"-_".contains(&b))
+        };
+        if selector.len() > 200 || !selector.split('.').all(is_label) {
+            return Err(Error::new(ErrorKind::Setup, format!("{} is not a DKIM selector", quote(selector)))
+                .with_hint("it is the name before `._domainkey` in DNS: letters, digits and hyphens"));
+        }
+        Ok(Self { key: Arc::new(read_key(pem.as_ref())?), selector: selector.to_owned(), domain: None })
+    }
+
+    /// Signs for this domain. The default is the domain of each message's sender.
+    pub fn domain(self, domain: &str) -> Result<Self> {
+        let domain = ascii_host(domain).filter(|domain| domain.contains('.')).ok_or_else(|| {
+            Error::new(ErrorKind::Setup, format!("{} is not a domain to sign for", quote(domain)))
+                .with_hint("write it like `example.com`")
+        })?;
+        Ok(Self { domain: Some(domain), ..self })
+    }
+
+    /// Adds a signature, in the place of an earlier one with the same selector and domain.
+    ///
+    /// The signature holds no time, so the same message gives the same bytes.
+    pub fn sign(&self, message: Message) -> Result<Message> {
+        let unable = |why: &str| Error::new(ErrorKind::Setup, format!("cannot sign the message: {why}"));
+        let sender = message.from.as_ref().ok_or_else(|| unable("it has no sender"))?;
+        let fields = fields(&message.head);
+        let mut signature = Signature {
+            v: 1,
+            a: self.key.algorithm(),
+            d: self.domain.as_deref().unwrap_or(sender.domain()).to_owned(),
+            s: self.selector.clone(),
+            bh: body_hash(message.body.iter().map(|run| run.bytes())),
+            ch: Canonicalization::Relaxed,
+            cb: Canonicalization::Relaxed,
+            ..Signature::default()
+        };
+        let mut signed = Vec::with_capacity(1024);
+        for name in SEALED.into_iter().chain(SIGNED) {
+            // A verifier takes the fields of one name from the bottom up.
+            for value in fields.iter().rev().filter_map(|field| value_of(field, name)) {
+                signature.ch.canonicalize_headers([(name.as_bytes(), value)].into_iter(), &mut signed);
+                signature.h.push(name.to_owned());
+            }
+        }
+        signature.h.extend(SEALED.map(String::from));
+        signature.write(&mut signed, false);
+        signature.b = self.key.sign(&*signed).map_err(|error| unable(&error.to_string()))?;
+
+        let mut head = Vec::with_capacity(message.head.len() + 1024);
+        signature.write(&mut head, true);
+        fields.iter().filter(|field| !is_replaced(field, &signature)).for_each(|field| head.extend_from_slice(field));
+        Ok(Message { head, ..message })
+    }
+}
+
+impl fmt::Debug for Dkim {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Dkim").field("selector", &self.selector).field("domain", &self.domain).finish_non_exhaustive()
+    }
+}
+
+fn read_key(pem: &[u8]) -> Result<DkimKey> {
+    let unusable = |why: &str, hint: &str| Error::new(ErrorKind::Setup, format!("the DKIM key {why}")).with_hint(hint);
+    if memchr::memmem::find(pem, b" ENCRYPTED ").or(memchr::memmem::find(pem, b",ENCRYPTED")).is_some() {
+        return Err(unusable("has a passphrase", "write a copy without one: `openssl pkey -in OLD -out NEW`"));
+    }
+    let der = PrivateKeyDer::from_pem_slice(pem).map_err(|_| {
+        unusable("is not a private key in PEM form", "give the file whose first line ends in `PRIVATE KEY-----`")
+    })?;
+    // QUIRK: OpenSSL leaves the public half out of an Ed25519 key, and the checked reader wants it.
+    let ed25519 = Ed25519Key::from_pkcs8_maybe_unchecked_der(der.secret_der()).map(DkimKey::Ed25519);
+    ed25519.or_else(|_| RsaKey::from_key_der(der).map(DkimKey::Rsa)).map_err(|_| {
+        unusable("is neither Ed25519 nor RSA of 2,048 to 8,192 bits", "make a new key, and publish its DNS record")
+    })
+}
+
+/// The header fields, each with its folded lines and its last CRLF.
+fn fields(head: &[u8]) -> Vec<&[u8]> {
+    let ends = memchr::memchr_iter(b'\n', head).map(|at| at + 1);
+    let mut start = 0;
+    ends.filter(|&end| !matches!(head.get(end), Some(b' ' | b'\t')))
+        .map(|end| &head[std::mem::replace(&mut start, end)..end])
+        .collect()
+}
+
+fn value_of<'a>(field: &'a [u8], name: &str) -> Option<&'a [u8]> {
+    let (start, rest) = field.split_at_checked(name.len())?;
+    rest.trim_ascii_start().strip_prefix(b":").filter(|_| start.eq_ignore_ascii_case(name.as_bytes()))
+}
+
+/// A saved message may have been edited since this key signed it.
+fn is_replaced(field: &[u8], new: &Signature) -> bool {
+    value_of(field, "DKIM-Signature")
+        .and_then(|value| Signature::parse(value).ok())
+        .is_some_and(|old| old.d.eq_ignore_ascii_case(&new.d) && old.s.eq_ignore_ascii_case(&new.s))
+}
+
+/// Hashes runs of whole CRLF lines.
+///
+/// QUIRK: mail-auth keeps lines of only spaces at the end of a body, which RFC 6376 drops. It also walks base64 line
+/// by line, which is most of a message and never needs a change.
+fn body_hash<'a>(runs: impl Iterator<Item = &'a [u8]>) -> Vec<u8> {
+    let (mut hash, mut held_line_ends, mut is_empty) = (Context::new(&SHA256), 0, true);
+    for run in runs.map(relaxed) {
+        let mut text = &*run;
+        while let Some(shorter) = text.strip_suffix(b"\r\n") {
+            text = shorter;
+        }
+        if !text.is_empty() {
+            (0..std::mem::take(&mut held_line_ends)).for_each(|_| hash.update(b"\r\n"));
+            hash.update(text);
+            is_empty = false;
+        }
+        held_line_ends += (run.len() - text.len()) / 2;
+    }
+    if !is_empty {
+        hash.update(b"\r\n");
+    }
+    hash.finish().as_ref().to_vec()
+}
+
+/// Lines with each stretch of spaces and tabs as one space, and with none at their ends.
+fn relaxed(lines: &[u8]) -> Cow<'_, [u8]> {
+    let (mut out, mut copied) = (Vec::new(), 0);
+    for at in memchr::memchr2_iter(b' ', b'\t', lines) {
+        let is_dropped = matches!(lines.get(at + 1), None | Some(b' ' | b'\t' | b'\r'));
+        if is_dropped || lines[at] == b'\t' {
+            out.extend_from_slice(&lines[copied..at]);
+            out.extend((!is_dropped).then_some(b' '));
+            copied = at + 1;
+        }
+    }
+    if copied == 0 {
+        return Cow::Borrowed(lines);
+    }
+    out.extend_from_slice(&lines[copied..]);
+    Cow::Owned(out)
+}

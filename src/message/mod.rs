@@ -125,7 +125,7 @@ fn distinct(mailboxes: impl IntoIterator<Item = Mailbox>) -> Vec<Mailbox> {
     mailboxes.into_iter().filter(|mailbox| seen.insert(mailbox.address().to_lowercase())).collect()
 }
 
-fn write_all<'a>(mut out: impl Write, runs: impl Iterator<Item = &'a [u8]>) -> io::Result<()> {
+pub(crate) fn write_all<'a>(mut out: impl Write, runs: impl Iterator<Item = &'a [u8]>) -> io::Result<()> {
     let mut slices: Vec<_> = runs.filter(|run| !run.is_empty()).map(IoSlice::new).collect();
     let mut left = &mut slices[..];
     while !left.is_empty() {

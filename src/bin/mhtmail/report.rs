@@ -34,6 +34,11 @@ pub(crate) fn progress(global: &Global, text: &str) {
     }
 }
 
+/// What `--verbose` adds, on standard error.
+pub(crate) fn detail(text: &str) {
+    to_stderr(&(printable(text) + "\n"));
+}
+
 /// A result for people, on standard output.
 pub(crate) fn result(text: &str) -> Result<()> {
     output::to_stdout(|out| writeln!(out, "{}", printable(text)))

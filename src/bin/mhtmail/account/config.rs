@@ -1,0 +1,106 @@
+//! The configuration file: where it is, and which account to use.
+
+use std::path::{Path, PathBuf};
+use std::{env, fs, io};
+
+use etcetera::BaseStrategy;
+use mhtmail::Mailbox;
+
+use super::{Account, parse};
+use crate::cli::Global;
+use crate::failure::{Failure, Result};
+use crate::output;
+
+#[derive(Default)]
+pub(crate) struct Config {
+    pub(crate) path: PathBuf,
+    /// As it was read, so that a change can keep the comments.
+    pub(super) text: String,
+    pub(super) default: Option<String>,
+    pub(crate) accounts: Vec<Account>,
+}
+
+impl Config {
+    /// A missing file is an empty configuration, unless `--config` names it.
+    pub(crate) fn load(global: &Global) -> Result<Self> {
+        Self::read(global, global.config.is_none())
+    }
+
+    /// For the command that makes the file.
+    pub(super) fn load_or_empty(global: &Global) -> Result<Self> {
+        Self::read(global, true)
+    }
+
+    fn read(global: &Global, may_be_missing: bool) -> Result<Self> {
+        let variable = || env::var_os("MHTMAIL_CONFIG").filter(|path| !path.is_empty()).map(PathBuf::from);
+        let usual = || Some(etcetera::choose_base_strategy().ok()?.config_dir().join("mhtmail").join("config.toml"));
+        let Some(path) = global.config.clone().or_else(variable).or_else(usual) else { return Ok(Self::default()) };
+        match fs::read(&path) {
+            Ok(bytes) => {
+                let (text, _, is_broken) = encoding_rs::UTF_8.decode(&bytes);
+                if is_broken {
+                    return Err(Failure::new("it is not UTF-8").in_file(&path).with_hint("save it again as UTF-8"));
+                }
+                parse::config(&path, text.into_owned())
+            }
+            Err(error) if may_be_missing && is_missing(&error) => Ok(Self { path, ..Self::default() }),
+            Err(error) => Err(Failure::io("read", &path, &error)),
+        }
+    }
+
+    pub(crate) fn named(&self, name: &str) -> Result<&Account> {
+        self.find(name).ok_or_else(|| Failure::new(format!("there is no account `{name}`")).with_hint(self.choices()))
+    }
+
+    pub(super) fn find(&self, name: &str) -> Option<&Account> {
+        self.accounts.iter().find(|account| account.name.eq_ignore_ascii_case(name))
+    }
+
+    pub(super) fn choices(&self) -> String {
+        match self.accounts.iter().map(|account| &*account.name).collect::<Vec<_>>().join(", ") {
+            names if names.is_empty() => "add one with `mhtmail account add`".into(),
+            names => format!("the accounts are: {names}"),
+        }
+    }
+
+    /// The one that `default` names, or the only one.
+    pub(crate) fn default_account(&self) -> Option<&Account> {
+        match (&self.default, &self.accounts[..]) {
+            (Some(name), _) => self.find(name),
+            (None, [only]) => Some(only),
+            (None, _) => None,
+        }
+    }
+
+    /// The account with the sender's address, where `ada+news@` counts as `ada@`; else the default one.
+    pub(crate) fn account_for(&self, sender: Option<&Mailbox>) -> Option<&Account> {
+        let exact = |mailbox: &Mailbox| mailbox.address().to_lowercase();
+        let untagged = |mailbox: &Mailbox| {
+            format!("{}@{}", exact(mailbox).split(['+', '@']).next().unwrap_or_default(), mailbox.domain())
+        };
+        let with_address = |address: String| {
+            let mut accounts = self.default_account().into_iter().chain(&self.accounts);
+            accounts.find(|account| account.from.as_ref().is_some_and(|from| exact(from) == address))
+        };
+        let own = sender.and_then(|sender| with_address(exact(sender)).or_else(|| with_address(untagged(sender))));
+        own.or_else(|| self.default_account())
+    }
+}
+
+/// Where a secret of the account `name` is stored, relative to the configuration's folder.
+pub(super) fn secret_place(name: &str, kind: &str) -> String {
+    format!("secrets/{name}.{kind}")
+}
+
+/// A path as the configuration at `config` means it.
+pub(super) fn resolve(config: &Path, path: &str) -> PathBuf {
+    match path.strip_prefix("~/").zip(env::home_dir()) {
+        Some((rest, home)) => home.join(rest),
+        None => output::folder_of(config).join(path),
+    }
+}
+
+/// A service's home is often `/dev/null`.
+fn is_missing(error: &io::Error) -> bool {
+    matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
+}

@@ -1,0 +1,106 @@
+//! `AUTH`, by password or by OAuth2 token.
+
+use std::sync::Arc;
+
+use base64_simd::STANDARD;
+use lettre::transport::smtp::authentication::{Credentials, Mechanism};
+
+use super::explain::lost;
+use super::line::Line;
+use super::reply::{Reply, Step};
+use super::{Cause, SendError};
+
+pub(super) type TokenSource = Arc<dyn Fn() -> Result<String, Box<dyn std::error::Error + Send + Sync>> + Send + Sync>;
+
+#[derive(Clone)]
+pub(super) enum Secret {
+    Password(String),
+    Token(TokenSource),
+}
+
+/// A user, with the secret at hand.
+pub(super) struct Login<'a> {
+    user: &'a str,
+    secret: String,
+    is_token: bool,
+}
+
+impl<'a> Login<'a> {
+    /// Call before connecting: a token may take longer to get than a server waits.
+    pub(super) fn new(user: Option<&'a str>, secret: Option<&Secret>) -> Result<Option<Self>, SendError> {
+        let unable = |why: String| SendError::pending(Cause::Login, format!("cannot log in: {why}"));
+        let (user, secret, is_token) = match (user, secret) {
+            (None, None) => return Ok(None),
+            (None, Some(_)) => {
+                return Err(unable("the server's URL has no user name".into()).with_hint("write it as `user@host`"));
+            }
+            (Some(user), None) => return Err(unable(format!("there is no password for {user}"))),
+            (Some(user), Some(Secret::Password(password))) => (user, password.clone(), false),
+            (Some(user), Some(Secret::Token(get))) => {
+                (user, get().map_err(|why| unable(why.to_string()).with_source(why))?, true)
+            }
+        };
+        Ok(Some(Self { user, secret, is_token }))
+    }
+
+    /// `offered` are the server's mechanisms, in upper case.
+    pub(super) fn perform(&self, line: &mut Line, offered: &[String]) -> Result<(), SendError> {
+        let usable: &[_] = if self.is_token { &[Mechanism::Xoauth2] } else { &[Mechanism::Plain, Mechanism::Login] };
+        let mechanism = usable.iter().find(|mechanism| offered.contains(&mechanism.to_string()));
+        let mechanism = *mechanism.ok_or_else(|| self.not_offered(offered))?;
+        let credentials = Credentials::new(self.user.to_owned(), self.secret.clone());
+        // What goes with the command, and then the answer to each challenge.
+        let answers = match mechanism.response(&credentials, None) {
+            // A refused token is answered with a challenge; the refusal itself follows an empty line.
+            Ok(first) => vec![first, String::new()],
+            // LOGIN. Servers word its two challenges as they like, so they are not read.
+            Err(_) => vec![String::new(), self.user.to_owned(), self.secret.clone()],
+        };
+        let answers: Vec<_> = answers.iter().map(|answer| STANDARD.encode_to_string(answer)).collect();
+        line.hide(answers.iter().chain([&self.secret]).cloned());
+        let command = format!("AUTH {mechanism} {}", answers[0]);
+        let mut reply = line.ask(format_args!("{}\r\n", command.trim_end())).map_err(lost)?;
+        for answer in &answers[1..] {
+            if reply.code == 334 {
+                reply = line.ask(format_args!("{answer}\r\n")).map_err(lost)?;
+            }
+        }
+        line.hide([]);
+        if reply.class() == 2 { Ok(()) } else { Err(self.refused(&reply)) }
+    }
+
+    fn not_offered(&self, offered: &[String]) -> SendError {
+        let kind = if self.is_token { "an OAuth2 token" } else { "a password" };
+        let (message, hint) = match offered {
+            [] => (
+                "the server offers no login on this connection".to_owned(),
+                "if it needs none, take the user name out of its URL; if it wants TLS first, add `?tls=required`",
+            ),
+            _ => (
+                format!("the server does not take {kind}; it offers {}", offered.join(", ")),
+                "PLAIN and LOGIN need a password, and XOAUTH2 needs OAuth2",
+            ),
+        };
+        SendError::pending(Cause::Login, message).with_hint(hint)
+    }
+
+    fn refused(&self, reply: &Reply) -> SendError {
+        let cause = match reply.cause(Step::Data) {
+            // Microsoft 365 says `432 4.3.2` to one connection too many.
+            _ if reply.class() == 4 && reply.status() == "3.2" => Cause::Connection,
+            cause @ (Cause::Connection | Cause::Quota) => cause,
+            _ => Cause::Login,
+        };
+        let hint = match reply.status() {
+            _ if reply.class() == 4 => "try again later",
+            _ if reply.mentions(&["smtpclientauthentication is disabled"]) => {
+                "an administrator must turn on Authenticated SMTP for this mailbox; it then needs OAuth2"
+            }
+            _ if self.is_token => "check that the token is for this user, and that its scope allows SMTP",
+            "7.139" => "this server no longer takes passwords: it needs OAuth2",
+            "7.9" => "this account needs an app password or OAuth2, not the password of its web site",
+            _ => "check the user name and the password; most providers want an app password here",
+        };
+        SendError::refused(cause, &format!("the login of {}", self.user), reply).with_hint(hint)
+    }
+}
