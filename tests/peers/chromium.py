@@ -81,6 +81,7 @@ class Chromium:
         self._buffer = b""
         self._last_id = 0
         self._session: str | None = None
+        self._own_host = f"127.0.0.1:{port}" if port else None
         self._profile = tempfile.mkdtemp(prefix="chromium-")
         self._start(port)
         try:
@@ -169,16 +170,25 @@ class Chromium:
         raise BrowserError(f"never true: {expression}")
 
     def click(self, text: str) -> None:
-        """Clicks the first link or button with this text, in any frame, and waits for what it loads."""
+        """Clicks the first link or button with this text, in any frame, and waits for what it loads.
+
+        A link to a host that could exist is refused, unless it is the test's own server.
+        """
         script = f"""(() => {{
             const all = [...document.querySelectorAll('a[href], button')];
             const found = all.find(element => element.innerText.trim() == {json.dumps(text)});
-            found?.click();
-            return !!found;
+            if (!found) return null;
+            const host = found.host ?? '';
+            if (host && !found.hostname.endsWith('.invalid') && host != {json.dumps(self._own_host)}) return host;
+            found.click();
+            return '';
         }})()"""
-        if not any(self.evaluate(script, frame) for frame in self.frames()):
-            raise BrowserError(f"no link or button says {text!r}")
-        self.settle()
+        for frame in self.frames():
+            if host := self.evaluate(script, frame):
+                raise BrowserError(f"{text!r} leads to {host}, which is not the test's own")
+            if host is not None:
+                return self.settle()
+        raise BrowserError(f"no link or button says {text!r}")
 
     def back(self) -> None:
         history = self.send("Page.getNavigationHistory")
