@@ -80,3 +80,8 @@ pub(crate) fn meta_charset(tag: &html::Tag) -> Option<String> {
         Some(label.trim_start_matches([' ', '=', '"', '\'']).split([';', '"', '\'', ' ']).next()?.to_owned())
     })
 }
+
+/// `text` with each CRLF and lone CR as LF.
+pub(crate) fn with_line_feeds(text: &str) -> std::borrow::Cow<'_, str> {
+    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n").into() } else { text.into() }
+}

@@ -128,3 +128,62 @@ pub(crate) fn declarations(style: &str) -> impl Iterator<Item = (&str, &str)> {
 pub(crate) fn property<'a>(style: &'a str, property: &str) -> Option<&'a str> {
     declarations(style).filter(|(name, _)| name.eq_ignore_ascii_case(property)).last().map(|(_, value)| value)
 }
+
+/// Whether `text` is `property: value`.
+pub(crate) fn is_declaration(text: &str) -> bool {
+    let mut parser = Parser::new(text);
+    let is_comment = parser.is_exhausted();
+    is_comment || (parser.expect_ident().is_ok() && parser.expect_colon().is_ok() && !text.contains(['{', '}']))
+}
+
+/// A quick test that is true of all CSS that has a reference.
+pub(crate) fn may_have_urls(css: &str) -> bool {
+    css.contains('(') && ["url(", "image-set("].iter().any(|name| css.to_ascii_lowercase().contains(name))
+}
+
+/// A rule at the top level of a sheet or of a block.
+pub(crate) struct Rule<'a> {
+    /// All that stands before the block, comments included.
+    pub(crate) prelude: &'a str,
+    /// What is between the braces.
+    pub(crate) block: Option<&'a str>,
+    pub(crate) source: &'a str,
+    selector_start: usize,
+}
+
+impl<'a> Rule<'a> {
+    /// The selectors, or the name and the condition of an at-rule.
+    pub(crate) fn selector(&self) -> &'a str {
+        self.prelude[self.selector_start..].trim()
+    }
+}
+
+/// The rules of `css`. Their sources, joined, are `css` again.
+pub(crate) fn rules(css: &str) -> Vec<Rule<'_>> {
+    let (mut parser, mut rules) = (Parser::new(css), Vec::new());
+    while parser.position().byte_index() < css.len() {
+        let start = parser.position().byte_index();
+        parser.skip_whitespace();
+        let selector_start = parser.position().byte_index() - start;
+        let mut block = None;
+        while let Ok(token) = parser.next() {
+            match token {
+                Token::Semicolon => break,
+                Token::CurlyBracketBlock => {
+                    let open = parser.position().byte_index();
+                    let close = in_block(&mut parser, |inner| {
+                        while inner.next().is_ok() {}
+                        inner.position().byte_index()
+                    });
+                    block = Some(open..close.unwrap_or(open));
+                    break;
+                }
+                _ => {}
+            }
+        }
+        let source = &css[start..parser.position().byte_index()];
+        let prelude = block.as_ref().map_or(source, |block| &css[start..block.start - 1]);
+        rules.push(Rule { prelude, block: block.map(|block| &css[block]), source, selector_start });
+    }
+    rules
+}

@@ -126,6 +126,12 @@ impl Error {
         self.kind
     }
 
+    /// Says first what the error is about, such as the name of a field.
+    pub(crate) fn about(mut self, subject: &str) -> Self {
+        self.diagnostic.message = format!("{subject}: {}", self.diagnostic.message);
+        self
+    }
+
     diagnostic_methods!();
 }
 
@@ -186,6 +192,7 @@ impl fmt::Display for Warning {
 /// The start of `text` in backticks, with control characters spelled out, for use in a message.
 pub(crate) fn quote(text: &str) -> String {
     const SHOWN: usize = 120;
+    let text = crate::marker::replace(text, |_| "{{ … }}");
     let mut quoted = String::from("`");
     for c in text.chars().take(SHOWN) {
         if c.is_control() { quoted.extend(c.escape_default()) } else { quoted.push(c) }

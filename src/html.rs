@@ -5,6 +5,10 @@ use std::ops::Range;
 
 use html5gum::emitters::callback::{CallbackEmitter, CallbackEvent};
 use html5gum::{Span, Tokenizer};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC};
+
+/// What is percent-encoded in text that becomes part of a URL.
+pub(crate) const URL_COMPONENT: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
 #[derive(Clone)]
 pub(crate) struct Token<'a> {
@@ -34,6 +38,15 @@ pub(crate) struct Tag {
 }
 
 impl Token<'_> {
+    pub(crate) fn tag(&self) -> Option<&Tag> {
+        if let Kind::Start(tag) = &self.kind { Some(tag) } else { None }
+    }
+
+    /// The tag, if this starts an element of that name.
+    pub(crate) fn start(&self, name: &str) -> Option<&Tag> {
+        self.tag().filter(|tag| tag.name == name)
+    }
+
     pub(crate) fn write(&self, out: &mut String) {
         match &self.kind {
             Kind::Start(tag) if tag.is_changed => tag.write(out),
@@ -162,6 +175,23 @@ fn markup(html: &str) -> impl Iterator<Item = (Kind, Range<usize>)> {
     });
     emitter.naively_switch_states(true);
     Tokenizer::new_with_emitter(html, emitter).flatten()
+}
+
+/// Whether `html` starts as a whole page does, not as a fragment.
+pub(crate) fn is_page(html: &str) -> bool {
+    let first = tokens(html).find_map(|token| match token.kind {
+        Kind::Doctype => Some(true),
+        Kind::Start(tag) => Some(matches!(&*tag.name, "html" | "head" | "body")),
+        Kind::Text if !token.source.trim_start_matches('\u{feff}').trim().is_empty() => Some(false),
+        _ => None,
+    });
+    first.unwrap_or(false)
+}
+
+/// Whether `html` is a whole page, whatever stands before its own tags.
+pub(crate) fn has_page_tags(html: &str) -> bool {
+    let is_page_tag = |tag: &Tag| matches!(&*tag.name, "html" | "head" | "body");
+    tokens(html).any(|token| matches!(token.kind, Kind::Doctype) || token.tag().is_some_and(is_page_tag))
 }
 
 /// The source of a text token with its character references resolved.

@@ -20,9 +20,10 @@ pub(crate) fn too_large(what: &str, limit: usize) -> Error {
 }
 
 pub(crate) fn check_depth(what: &str, depth: usize) -> Result<()> {
-    if depth <= NESTING {
-        return Ok(());
-    }
-    Err(Error::new(ErrorKind::Limit, format!("{what} is nested past the limit of {NESTING} levels"))
-        .with_hint("look for something that is opened again and again, and never closed"))
+    if depth > NESTING { Err(too_deep(what)) } else { Ok(()) }
+}
+
+pub(crate) fn too_deep(what: &str) -> Error {
+    Error::new(ErrorKind::Limit, format!("{what} is nested past the limit of {NESTING} levels"))
+        .with_hint("look for something that is opened again and again, and never closed")
 }

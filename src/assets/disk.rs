@@ -10,16 +10,21 @@ use crate::limits;
 #[derive(Debug, Clone)]
 pub(super) struct Disk {
     folder: PathBuf,
+    folder_as_given: PathBuf,
     root: Option<PathBuf>,
 }
 
 impl Disk {
     pub(super) fn new(folder: &Path) -> Self {
-        Self { folder: real_path(folder), root: None }
+        Self { folder: real_path(folder), folder_as_given: folder.to_owned(), root: None }
     }
 
     pub(super) fn confine(&mut self, root: &Path) {
         self.root = Some(real_path(root));
+    }
+
+    pub(super) fn shown(&self, path: &str) -> PathBuf {
+        self.folder_as_given.strip_prefix(".").unwrap_or(&self.folder_as_given).join(path)
     }
 
     pub(super) fn root(&self) -> Option<&Path> {

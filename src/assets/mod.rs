@@ -115,6 +115,18 @@ impl Assets {
         Ok(bytes)
     }
 
+    /// Reads a stylesheet, a layout or another text that a document names.
+    pub(crate) fn read_text(&self, path: &str) -> Result<String> {
+        let bytes = self.read(path, limits::DOCUMENT_BYTES)?;
+        crate::charset::decode(&bytes, None)
+            .map_err(|error| error.with_hint("save it as UTF-8").in_file(Some(self.shown(path))))
+    }
+
+    /// How to name the file at `path` to the user.
+    pub(crate) fn shown(&self, path: &str) -> PathBuf {
+        self.disk.as_ref().map_or_else(|| path.into(), |disk| disk.shown(path))
+    }
+
     /// Refuses a `path` made from a value, unless it stays in `folder`, which the author wrote before the value.
     pub(crate) fn check_chosen(&self, folder: &str, path: &str) -> Result<()> {
         let refuse = |why: &str| {
@@ -165,6 +177,13 @@ impl Assets {
         }
     }
 
+    pub(crate) fn fetches(&self) -> bool {
+        #[cfg(feature = "fetch")]
+        return self.agent.is_some();
+        #[cfg(not(feature = "fetch"))]
+        false
+    }
+
     /// The bytes at an `http` or `https` URL, or `None` where fetching is not allowed.
     pub(crate) fn fetch(&self, url: &str) -> Option<Result<Vec<u8>>> {
         #[cfg(feature = "fetch")]
@@ -204,12 +223,13 @@ pub(crate) fn normalize(path: &str) -> String {
     kept.join("/")
 }
 
+/// The start of `path`, up to and with its last separator.
+pub(crate) fn folder_of(path: &str) -> &str {
+    path.rfind(std::path::is_separator).map_or("", |slash| &path[..=slash])
+}
+
 /// The path that `reference` means when the file at `from` holds it.
 pub(crate) fn beside(from: &str, reference: &str) -> String {
-    match from.rfind(std::path::is_separator) {
-        Some(slash) if !reference.starts_with(['/', '~']) && !Path::new(reference).is_absolute() => {
-            [&from[..=slash], reference].concat()
-        }
-        _ => reference.to_owned(),
-    }
+    let is_absolute = reference.starts_with(['/', '~']) || Path::new(reference).is_absolute();
+    if is_absolute { reference.to_owned() } else { [folder_of(from), reference].concat() }
 }

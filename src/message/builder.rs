@@ -1,7 +1,5 @@
 //! The one place that writes a message's headers.
 
-use std::borrow::Cow;
-
 use super::{Message, date, distinct, tree};
 use crate::address::Mailbox;
 use crate::attachment::Attachment;
@@ -110,7 +108,7 @@ impl MessageBuilder {
                 return Err(Error::new(ErrorKind::Header, "the message has no sender")
                     .with_hint("add `from: Your Name <you@example.com>` to the front matter"));
             }
-            (Some(id), _) => Some(checked_id(&id)?.to_owned()),
+            (Some(id), _) => Some(header::message_id(&id)?.to_owned()),
             (None, sender) => sender.as_ref().map(|sender| new_id(sender.domain())),
         };
         let date = date.map_or_else(|| Ok(date::now()), |date| date::parse(&date))?;
@@ -154,61 +152,27 @@ fn head(headers: &Headers, date: &str, id: Option<&str>, is_draft: bool) -> Resu
 }
 
 fn other_header(out: &mut Vec<u8>, name: &str, value: &str) -> Result<()> {
-    const MAILBOX_HEADERS: [&str; 4] = ["sender", "disposition-notification-to", "mail-followup-to", "mail-reply-to"];
     header::check_value(name, value)?;
-    if MAILBOX_HEADERS.iter().any(|known| name.eq_ignore_ascii_case(known)) {
+    if header::holds_mailboxes(name) {
         let mailboxes: Result<Vec<_>> = crate::address::split_list(value).into_iter().map(str::parse).collect();
         return header::mailboxes(out, name, &mailboxes?);
     }
-    let value = match value.rsplit_once(" <") {
-        Some((phrase, id)) if name.eq_ignore_ascii_case("list-id") && !phrase.is_ascii() => Cow::Owned(format!(
-            "{} <{id}",
-            header::encoded_words(phrase.trim_matches('"')).collect::<Vec<_>>().join(" ")
-        )),
-        _ if !value.is_ascii() || (value.contains("=?") && !value.starts_with('<')) => {
-            return header::text(out, name, value);
-        }
-        _ => Cow::Borrowed(value),
-    };
-    header::literal(out, name, &value)
+    // A list's name is already in encoded words, if it needs them.
+    let is_literal = !value.contains("=?") || value.starts_with('<') || name.eq_ignore_ascii_case("list-id");
+    if value.is_ascii() && is_literal { header::literal(out, name, value) } else { header::text(out, name, value) }
 }
 
 fn check_name(name: &str, earlier: &[(String, String)]) -> Result<()> {
-    let refuse = |why: &str, hint: &str| {
-        Err(Error::new(ErrorKind::Header, format!("the header {} {why}", quote(name))).with_hint(hint))
-    };
-    if !(1..=76).contains(&name.len()) || !name.bytes().all(|b| b.is_ascii_graphic() && b != b':') {
-        return refuse("has no valid name", "a name is ASCII without spaces or colons, such as `X-Campaign`");
+    const SINGLE: [&str; 6] =
+        ["sender", "in-reply-to", "references", "list-id", "list-unsubscribe", "list-unsubscribe-post"];
+    let is_single = SINGLE.iter().any(|single| name.eq_ignore_ascii_case(single));
+    if is_single && earlier.iter().any(|(other, _)| other.eq_ignore_ascii_case(name)) {
+        return Err(Error::new(ErrorKind::Header, format!("the header {} is given twice", quote(name)))
+            .with_hint("keep one of the two"));
     }
-    match &*name.to_ascii_lowercase() {
-        key @ ("from" | "to" | "cc" | "bcc" | "reply-to" | "subject" | "date" | "message-id") => {
-            refuse("cannot be added as an extra header", &format!("set `{key}` itself"))
-        }
-        "mime-version" | "content-type" | "content-transfer-encoding" | "content-disposition" | "x-unsent" => {
-            refuse("is written by mhtmail", "remove it")
-        }
-        key if key.starts_with("resent-") => refuse("would name a second envelope", "remove it"),
-        "sender" | "in-reply-to" | "references" | "list-id" | "list-unsubscribe" | "list-unsubscribe-post"
-            if earlier.iter().any(|(other, _)| other.eq_ignore_ascii_case(name)) =>
-        {
-            refuse("is given twice", "keep one of the two")
-        }
-        _ => Ok(()),
-    }
+    header::check_extra_name(name)
 }
 
 pub(super) fn new_id(domain: &str) -> String {
     [&encode::random_hex::<16>(), "@", domain].concat()
-}
-
-fn checked_id(id: &str) -> Result<&str> {
-    let bare = id.trim_matches(' ');
-    let bare = bare.strip_prefix('<').and_then(|rest| rest.strip_suffix('>')).unwrap_or(bare);
-    let is_part =
-        |part: &str| !part.is_empty() && part.bytes().all(|b| b.is_ascii_graphic() && !b"<>@\"\\(),;".contains(&b));
-    match bare.split_once('@') {
-        Some((left, right)) if is_part(left) && is_part(right) => Ok(bare),
-        _ => Err(Error::new(ErrorKind::Header, format!("{} is not a Message-ID", quote(id)))
-            .with_hint("write it like `<report-41@example.com>`")),
-    }
 }

@@ -123,3 +123,56 @@ pub(crate) fn file(out: &mut Vec<u8>, media_type: &str, disposition: &str, file_
     }
     with_parameters(out, "Content-Disposition", disposition, &[("filename", file_name)])
 }
+
+/// Refuses a name that is not valid, or that belongs to a header which is set in another way.
+pub(crate) fn check_extra_name(name: &str) -> Result<()> {
+    let refuse = |why: &str, hint: &str| {
+        Err(Error::new(ErrorKind::Header, format!("the header {} {why}", quote(name))).with_hint(hint))
+    };
+    if !(1..=76).contains(&name.len()) || !name.bytes().all(|b| b.is_ascii_graphic() && b != b':') {
+        return refuse("has no valid name", "a name is ASCII without spaces or colons, such as `X-Campaign`");
+    }
+    match &*name.to_ascii_lowercase() {
+        key @ ("from" | "to" | "cc" | "bcc" | "reply-to" | "subject" | "date" | "message-id") => {
+            refuse("cannot be added as an extra header", &format!("set `{key}` itself"))
+        }
+        "mime-version" | "content-type" | "content-transfer-encoding" | "content-disposition" | "x-unsent" => {
+            refuse("is written by mhtmail", "remove it")
+        }
+        key if key.starts_with("resent-") => refuse("would name a second envelope", "remove it"),
+        _ => Ok(()),
+    }
+}
+
+/// A Message-ID, checked, without its angle brackets.
+pub(crate) fn message_id(id: &str) -> Result<&str> {
+    let bare = id.trim_matches(' ');
+    let bare = bare.strip_prefix('<').and_then(|rest| rest.strip_suffix('>')).unwrap_or(bare);
+    let is_part =
+        |part: &str| !part.is_empty() && part.bytes().all(|b| b.is_ascii_graphic() && !b"<>@\"\\(),;".contains(&b));
+    match bare.split_once('@') {
+        Some((left, right)) if is_part(left) && is_part(right) => Ok(bare),
+        _ => Err(Error::new(ErrorKind::Header, format!("{} is not a Message-ID", quote(id)))
+            .with_hint("write it like `<report-41@example.com>`")),
+    }
+}
+
+pub(crate) fn holds_mailboxes(name: &str) -> bool {
+    ["sender", "disposition-notification-to", "mail-followup-to", "mail-reply-to"]
+        .iter()
+        .any(|known| name.eq_ignore_ascii_case(known))
+}
+
+/// A display name in ASCII, for a header that is written as a [`literal`].
+pub(crate) fn phrase(name: &str) -> String {
+    if name.bytes().all(|b| b.is_ascii_alphanumeric() || b" -_'!&+".contains(&b)) {
+        name.to_owned()
+    } else if name.bytes().all(|b| b == b' ' || b.is_ascii_graphic())
+        && !name.contains("=?")
+        && !name.contains(['"', '\\'])
+    {
+        format!("\"{name}\"")
+    } else {
+        encoded_words(name).collect::<Vec<_>>().join(" ")
+    }
+}

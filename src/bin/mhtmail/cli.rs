@@ -2,11 +2,21 @@
 
 use std::path::PathBuf;
 
-use crate::{account, archive, check, dkim, inspect, merge, preview, send, status, unpack};
+use crate::{account, archive, check, compose, dkim, inspect, merge, new, preview, send, status, unpack};
+
+const START: &str =
+    "To start:\n  mhtmail new note\n  mhtmail preview note.md\n  mhtmail account add\n  mhtmail compose note.md --send";
+const EXIT_CODES: &str = "Exit codes:
+  0    done
+  1    refused, and nothing was sent
+  2    wrong usage
+  3    needs a look: a message is uncertain, or some went and others did not
+  75   messages remain pending, and repeating the command is safe
+  130  interrupted";
 
 /// Turn Markdown or HTML into mail that is right in every client, and never mail anyone twice.
 #[derive(clap::Parser)]
-#[command(name = "mhtmail", version)]
+#[command(name = "mhtmail", version, after_help = START, after_long_help = [START, EXIT_CODES].join("\n\n"))]
 pub(crate) struct Cli {
     #[command(subcommand)]
     pub(crate) command: Command,
@@ -16,6 +26,8 @@ pub(crate) struct Cli {
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
+    /// Make a message from a Markdown or HTML file, and save or send it
+    Compose(Box<compose::Args>),
     /// Make one message for each row of a list, and check, save or send them
     Merge(Box<merge::Args>),
     /// Send saved .eml files, each at most once
@@ -32,10 +44,19 @@ pub(crate) enum Command {
     Check(Box<check::Args>),
     /// Show a message in the browser, and follow every change to it
     Preview(Box<preview::Args>),
+    /// Write a starter: a note, a newsletter or a receipt
+    New(new::Args),
     /// Set up, list, test and remove the accounts to send from
     Account(Box<account::Args>),
     /// Make a key to sign mail with
     Dkim(dkim::Args),
+    /// Print a script that lets a shell complete commands and flags
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+    /// Print the manual page
+    Man,
 }
 
 #[derive(clap::Args, Clone)]

@@ -4,16 +4,20 @@ mod account;
 mod archive;
 mod check;
 mod cli;
+mod compose;
 mod dkim;
 mod failure;
 mod inspect;
 mod list;
 mod mailing;
+mod manual;
 mod merge;
+mod new;
 mod output;
 mod preview;
 mod report;
 mod send;
+mod source;
 mod status;
 mod transport;
 mod unpack;
@@ -36,6 +40,7 @@ fn main() -> ExitCode {
 
 fn run(Cli { command, global }: &Cli) -> Result<Exit> {
     match command {
+        Command::Compose(args) => compose::run(args, global),
         Command::Merge(args) => merge::run(args, global),
         Command::Send(args) => send::run(args, global),
         Command::Status(args) => status::run(args, global),
@@ -44,7 +49,10 @@ fn run(Cli { command, global }: &Cli) -> Result<Exit> {
         Command::Unpack(args) => unpack::run(args, global),
         Command::Check(args) => check::run(args, global),
         Command::Preview(args) => preview::run(args, global),
+        Command::New(args) => new::run(args, global),
         Command::Account(args) => account::run(args, global),
         Command::Dkim(args) => dkim::run(args, global),
+        Command::Completions { shell } => manual::completions(*shell),
+        Command::Man => manual::man(),
     }
 }

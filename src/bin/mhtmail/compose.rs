@@ -1,0 +1,186 @@
+//! `mhtmail compose`: one document to one message, saved or sent.
+
+use std::path::{Path, PathBuf};
+
+use mhtmail::{ArchiveBuilder, Content, Message};
+
+use crate::cli::Global;
+use crate::failure::{Exit, Failure, Result};
+use crate::output::{self, Output};
+use crate::report;
+use crate::source::{self, DocumentArgs};
+use crate::transport::{self, DkimArgs, Profile, SendArgs, Setup};
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  mhtmail compose note.md\n  mhtmail compose note.md --to ada@example.org --send\n  \
+    make-report | mhtmail compose - --subject 'Nightly report' -o report.mht"
+)]
+pub(crate) struct Args {
+    /// A Markdown or HTML file, or - for standard input
+    file: PathBuf,
+    /// Write to this file, or - for standard output [default: the document's name, in the current folder]
+    #[arg(long, short, value_name = "OUT")]
+    output: Option<PathBuf>,
+    /// What to write [default: by the ending of OUT, else eml]
+    #[arg(long)]
+    format: Option<Format>,
+    /// Save a draft, which a mail client opens for editing
+    #[arg(long, conflicts_with = "send")]
+    draft: bool,
+    /// Send the message; a file is written only if -o asks for one
+    #[arg(long)]
+    send: bool,
+    /// The message's date, such as 2026-10-09T08:00:00Z [default: now]
+    #[arg(long)]
+    date: Option<String>,
+    /// The message's id; with --date, the output repeats byte for byte [default: a random one]
+    #[arg(long, value_name = "ID")]
+    message_id: Option<String>,
+    #[command(flatten)]
+    document: DocumentArgs,
+    #[command(flatten)]
+    sending: SendArgs,
+    #[command(flatten)]
+    dkim: DkimArgs,
+}
+
+#[derive(clap::ValueEnum, Clone, Copy, PartialEq)]
+enum Format {
+    /// A message, for mail clients
+    Eml,
+    /// A web archive, for browsers
+    Mht,
+    /// The HTML part, with its images inside it
+    Html,
+    /// The plain-text part
+    Text,
+}
+
+const ENDINGS: [(&str, Format); 7] = [
+    ("eml", Format::Eml),
+    ("mht", Format::Mht),
+    ("mhtml", Format::Mht),
+    ("html", Format::Html),
+    ("htm", Format::Html),
+    ("txt", Format::Text),
+    ("text", Format::Text),
+];
+
+pub(crate) fn run(args: &Args, global: &Global) -> Result<Exit> {
+    let setup = Setup::load(global, &args.sending, &args.dkim)?;
+    let format = args.format();
+    let target = args.target(format);
+    let content = render(args, &setup, target.as_deref())?;
+    content.warnings().iter().for_each(report::warning);
+
+    let mail = (args.send || format == Format::Eml).then(|| message(args, &setup, &content)).transpose()?;
+    // The file comes first: if it cannot be written, nothing has been sent.
+    if let Some(target) = &target {
+        let message = mail.as_ref().map(|(message, _)| message).filter(|_| format == Format::Eml);
+        save(args, content, message, format, target)?;
+        summarize(target, message, args, global)?;
+    }
+    match mail.filter(|_| args.send) {
+        Some((message, profile)) => transport::send_one(&profile, &message, global),
+        None => Ok(Exit::Done),
+    }
+}
+
+impl Args {
+    fn format(&self) -> Format {
+        let ending = self.output.as_deref().and_then(Path::extension).filter(|_| self.format.is_none());
+        let Some(ending) = ending else { return self.format.unwrap_or(Format::Eml) };
+        ENDINGS.iter().find(|(known, _)| ending.eq_ignore_ascii_case(known)).map(|&(_, format)| format).unwrap_or_else(
+            || {
+                let message = format!("`.{}` names no format, so the file is written as a message", ending.display());
+                report::warn(&message, "end the name in .eml, .mht, .html or .txt, or give `--format`");
+                Format::Eml
+            },
+        )
+    }
+
+    fn target(&self, format: Format) -> Option<PathBuf> {
+        let ending = ENDINGS.iter().find(|&&(_, known)| known == format).map(|&(ending, _)| ending);
+        match (&self.output, self.file.file_name().zip(ending)) {
+            (Some(output), _) => Some(output.clone()),
+            _ if self.send => None,
+            (None, Some((name, ending))) if !source::is_piped(&self.file) => {
+                Some(Path::new(name).with_extension(ending))
+            }
+            _ => Some("-".into()),
+        }
+    }
+}
+
+fn render(args: &Args, setup: &Setup, target: Option<&Path>) -> Result<Content> {
+    let mut source = args.document.load(&args.file)?;
+    let private = setup.private_files();
+    if let Some(target) = target.filter(|target| target.is_file()) {
+        output::spare_inputs(target, source.inputs.iter().chain(&private))?;
+        source.assets = source.assets.deny(target);
+    }
+    if source.variables.is_some() {
+        source.assets = private.iter().chain(&source.inputs).fold(source.assets, |assets, file| assets.withhold(file));
+    }
+    source.render()
+}
+
+fn message(args: &Args, setup: &Setup, content: &Content) -> Result<(Message, Profile)> {
+    let sender = content.from().or(setup.default_sender());
+    let profile = setup.profile(sender)?;
+    // Without a sender it is a draft, which sending refuses.
+    let mut builder = Message::builder(content.clone()).draft(args.draft || sender.is_none());
+    if let Some(sender) = sender {
+        builder = builder.from(sender.clone());
+    }
+    if let Some(date) = &args.date {
+        builder = builder.date(date);
+    }
+    if let Some(id) = &args.message_id {
+        builder = builder.message_id(id);
+    }
+    let message = builder.build()?;
+    Ok((if message.is_draft() { message } else { profile.sign(message)? }, profile))
+}
+
+fn save(args: &Args, content: Content, message: Option<&Message>, format: Format, target: &Path) -> Result<()> {
+    let is_piped = output::is_standard(target) || target == Path::new("/dev/stdout");
+    if message.is_some() && is_piped && !content.bcc().is_empty() && !args.draft {
+        return Err(Failure::new(
+            "a message with Bcc is not written to standard output: the next program might show Bcc to everyone",
+        )
+        .with_hint("write it to a file with `-o`, send it with `--send`, or add `--draft`"));
+    }
+    let mut output = Output::create(target)?;
+    match (message, format) {
+        (Some(message), _) => output.write(|out| message.write_eml(out))?,
+        (_, Format::Html) => output.write(|out| out.write_all(content.standalone_html().as_bytes()))?,
+        (_, Format::Text) => output.write(|out| out.write_all(content.text().as_bytes()))?,
+        _ => {
+            let builder = args.date.iter().fold(ArchiveBuilder::from_content(content), ArchiveBuilder::date);
+            let written = output.write(|out| Ok(builder.write(out)))?;
+            written.map_err(|error| Failure::from(error).in_file(target))?.iter().for_each(report::warning);
+        }
+    }
+    output.finish()
+}
+
+fn summarize(target: &Path, message: Option<&Message>, args: &Args, global: &Global) -> Result<()> {
+    if output::is_standard(target) {
+        return Ok(());
+    }
+    if global.json && !args.send {
+        return report::json(
+            &serde_json::json!({ "file": target.to_string_lossy(), "message_id": message.and_then(Message::id) }),
+        );
+    }
+    let size = report::size(target.metadata().map_or(0, |metadata| metadata.len() as usize));
+    let remark = if message.is_some_and(|message| message.from().is_none()) {
+        ", as a draft, since it names no sender"
+    } else {
+        ""
+    };
+    report::progress(global, &format!("Wrote {} ({size}){remark}", target.display()));
+    Ok(())
+}

@@ -1,0 +1,168 @@
+//! The keys of the front matter, and what becomes of each entry.
+
+use serde_json::Value;
+
+use super::front_matter::Entry;
+use super::{Document, Field};
+use crate::error::{Error, ErrorKind, Result, Warning, quote};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Key {
+    From,
+    To,
+    Cc,
+    Bcc,
+    ReplyTo,
+    Subject,
+    Title,
+    Preheader,
+    Attach,
+    Headers,
+    InReplyTo,
+    References,
+    Unsubscribe,
+    OneClick,
+    ListId,
+    Theme,
+    Css,
+    Lang,
+    Breaks,
+    Text,
+}
+
+const KEYS: [(Key, &str); 20] = [
+    (Key::From, "from"),
+    (Key::To, "to"),
+    (Key::Cc, "cc"),
+    (Key::Bcc, "bcc"),
+    (Key::ReplyTo, "reply-to"),
+    (Key::Subject, "subject"),
+    (Key::Title, "title"),
+    (Key::Preheader, "preheader"),
+    (Key::Attach, "attach"),
+    (Key::Headers, "headers"),
+    (Key::InReplyTo, "in-reply-to"),
+    (Key::References, "references"),
+    (Key::Unsubscribe, "unsubscribe"),
+    (Key::OneClick, "one-click"),
+    (Key::ListId, "list-id"),
+    (Key::Theme, "theme"),
+    (Key::Css, "css"),
+    (Key::Lang, "lang"),
+    (Key::Breaks, "breaks"),
+    (Key::Text, "text"),
+];
+
+impl Key {
+    pub(crate) fn parse(typed: &str) -> Option<Self> {
+        let typed = normalize(typed);
+        KEYS.iter().find(|(_, name)| *name == typed).map(|&(key, _)| key)
+    }
+
+    pub(crate) fn name(self) -> &'static str {
+        KEYS[self as usize].1
+    }
+
+    pub(super) fn names() -> impl Iterator<Item = &'static str> {
+        KEYS.iter().map(|&(_, name)| name)
+    }
+
+    pub(super) fn is_list(self) -> bool {
+        use Key::*;
+        matches!(self, To | Cc | Bcc | ReplyTo | Attach | Headers | InReplyTo | References | Unsubscribe | Css)
+    }
+
+    /// Whether ` # …` can be part of the value, and so is no comment.
+    pub(super) fn is_free_text(self) -> bool {
+        matches!(self, Self::Subject | Self::Title | Self::Preheader | Self::Attach | Self::Headers)
+    }
+}
+
+fn normalize(typed: &str) -> String {
+    typed.trim().to_lowercase().replace('_', "-")
+}
+
+pub(super) fn is_extra_header(name: &str) -> bool {
+    normalize(name).starts_with("x-")
+}
+
+pub(super) fn add(document: &mut Document, Entry { name, value, line }: Entry) -> Result<()> {
+    let (key, texts) = match Key::parse(&name) {
+        Some(Key::Headers) => (Key::Headers, headers(&value)?),
+        Some(key) => (key, texts(&name, &value)?),
+        None if is_extra_header(&name) => (Key::Headers, header(&name.replace('_', "-"), &value)?),
+        None => {
+            if let Some(warning) = check_spelling(&name, &value)? {
+                document.warnings.push(warning.on_line(line).in_file(document.file.as_ref()));
+            }
+            document.variables.insert(normalize(&name).replace(['-', ' '], "_"), value.clone());
+            document.variables.insert(name, value);
+            return Ok(());
+        }
+    };
+    if !key.is_list() && texts.len() + usize::from(document.fields.iter().any(|field| field.key == key)) > 1 {
+        return Err(takes_one_value(key));
+    }
+    if key == Key::Title {
+        document.variables.insert(key.name().into(), value);
+    }
+    document.fields.extend(texts.into_iter().map(|text| Field { key, text, line: Some(line) }));
+    Ok(())
+}
+
+pub(super) fn takes_one_value(key: Key) -> Error {
+    Error::new(ErrorKind::Input, format!("`{}` has more than one value", key.name())).with_hint("keep one of them")
+}
+
+fn texts(name: &str, value: &Value) -> Result<Vec<String>> {
+    let text = |value: &Value| match value {
+        Value::String(text) => Ok(text.clone()),
+        Value::Bool(_) | Value::Number(_) => Ok(value.to_string()),
+        _ => Err(Error::new(ErrorKind::Input, format!("{} takes text, not a table or a nested list", quote(name)))
+            .with_hint("write the value as you would in a mail header, such as `Name <name@example.org>`")),
+    };
+    match value {
+        Value::Null => Ok(Vec::new()),
+        Value::Array(items) => items.iter().map(text).collect(),
+        _ => Ok(vec![text(value)?]),
+    }
+}
+
+fn header(name: &str, value: &Value) -> Result<Vec<String>> {
+    Ok(texts(name, value)?.iter().map(|text| format!("{name}: {text}")).collect())
+}
+
+fn headers(value: &Value) -> Result<Vec<String>> {
+    match value {
+        Value::Object(table) => {
+            let lists: Result<Vec<_>> = table.iter().map(|(name, value)| header(name, value)).collect();
+            Ok(lists?.concat())
+        }
+        _ => texts("headers", value),
+    }
+}
+
+/// A misspelt recipient or attachment would be left out in silence, so it is an error. Another key gets a warning.
+fn check_spelling(name: &str, value: &Value) -> Result<Option<Warning>> {
+    let typed = normalize(name);
+    let has_address = || value.to_string().contains('@') || value.as_str().is_some_and(|text| text.contains("{{"));
+    let is_near = |key: Key, edits: usize| typed.len() < 32 && strsim::osa_distance(&typed, key.name()) <= edits;
+    let meant = match &*typed {
+        "bbc" => Some(Key::Bcc),
+        "attachment" | "attachments" | "attachement" | "attachements" | "attached" => Some(Key::Attach),
+        "recipient" | "recipients" | "mailto" | "mail-to" | "send-to" if has_address() => Some(Key::To),
+        _ => KEYS.iter().map(|&(key, _)| key).find(|&key| match key {
+            // Short words are near many others: a blog's `toc: true` is no recipient.
+            Key::To | Key::Cc | Key::Bcc | Key::From => is_near(key, 1) && has_address(),
+            Key::Css | Key::Lang | Key::Text | Key::Title => false,
+            _ => is_near(key, if key.name().len() > 8 { 2 } else { 1 }),
+        }),
+    };
+    let Some(meant) = meant else { return Ok(None) };
+    let message = format!("{} is not a key; it looks like a misspelling of `{}`", quote(name), meant.name());
+    let hint = format!("write `{}`, or give the variable another name", meant.name());
+    match meant {
+        Key::To | Key::Cc | Key::Bcc | Key::Attach => Err(Error::new(ErrorKind::Input, message).with_hint(hint)),
+        _ => Ok(Some(Warning::new("misspelt-key", message).with_hint(hint))),
+    }
+}

@@ -1,0 +1,106 @@
+//! Bytes to a [`Document`]: the charset, the front matter and the body.
+
+mod front_matter;
+mod keys;
+mod read;
+mod toml;
+mod typed;
+
+use std::fmt;
+use std::path::PathBuf;
+
+pub(crate) use keys::Key;
+pub use read::{Format, ReadOptions};
+
+use crate::error::{Error, ErrorKind, Result, Warning, line_at, quote};
+
+/// Markdown or HTML, with the fields of its front matter.
+///
+/// ```
+/// let mut document = mhtmail::Document::markdown("---\nsubject: Re: issue #12\n---\nFixed.")?;
+/// document.set("to", ["ada@example.org"])?;
+/// assert!(document.has("subject") && document.has("to"));
+/// # Ok::<(), mhtmail::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Document {
+    pub(crate) file: Option<PathBuf>,
+    pub(crate) format: Format,
+    /// With LF line ends.
+    pub(crate) body: String,
+    /// The line of the file on which the body starts.
+    pub(crate) body_line: usize,
+    pub(crate) fields: Vec<Field>,
+    /// The keys of the front matter that mean nothing to mail.
+    pub(crate) variables: serde_json::Map<String, serde_json::Value>,
+    pub(crate) warnings: Vec<Warning>,
+}
+
+/// One value of a key, as typed. A list gives one for each item, and a header is `Name: value` under `Key::Headers`.
+#[derive(Clone)]
+pub(crate) struct Field {
+    pub(crate) key: Key,
+    pub(crate) text: String,
+    /// `None` for a field that was set from outside the file.
+    pub(crate) line: Option<usize>,
+}
+
+impl Document {
+    /// Reads Markdown, which may start with front matter. For text that a stranger wrote, which must not name
+    /// recipients or files, use [`ReadOptions::front_matter`].
+    pub fn markdown(text: &str) -> Result<Self> {
+        ReadOptions::new().format(Format::Markdown).read_text(text)
+    }
+
+    /// Reads HTML, a whole page or a fragment, which may start with front matter.
+    pub fn html(text: &str) -> Result<Self> {
+        ReadOptions::new().format(Format::Html).read_text(text)
+    }
+
+    /// Replaces a whole field of the front matter, such as `to`, `subject` or `attach`. The values are read as if the
+    /// author had typed them there, so a [`Template`](crate::Template) fills them.
+    ///
+    /// Each value of `headers` is `Name: value`, and replaces only the headers of that name.
+    pub fn set(&mut self, key: &str, values: impl IntoIterator<Item = impl Into<String>>) -> Result<()> {
+        let key = Key::parse(key).ok_or_else(|| {
+            Error::new(ErrorKind::Input, format!("{} is not a key of the front matter", quote(key)))
+                .with_hint(format!("the keys are {}", Key::names().collect::<Vec<_>>().join(", ")))
+        })?;
+        let new: Vec<_> = values.into_iter().map(|text| Field { key, text: text.into(), line: None }).collect();
+        if new.len() > 1 && !key.is_list() {
+            return Err(keys::takes_one_value(key));
+        }
+        let header_name = |field: &Field| field.text.split(':').next().map(|name| name.trim().to_ascii_lowercase());
+        self.fields.retain(|old| {
+            old.key != key || (key == Key::Headers && new.iter().all(|new| header_name(new) != header_name(old)))
+        });
+        self.fields.extend(new);
+        Ok(())
+    }
+
+    /// Whether a field of the front matter has a value.
+    pub fn has(&self, key: &str) -> bool {
+        self.fields.iter().any(|field| Some(field.key) == Key::parse(key) && !field.text.trim().is_empty())
+    }
+
+    /// The line of the file on which the body first has `text`, as it is or percent-decoded.
+    pub(crate) fn line_of(&self, text: &str) -> Option<usize> {
+        let decoded = percent_encoding::percent_decode_str(text).decode_utf8_lossy();
+        let offset = self.body.find(text).or_else(|| self.body.find(&*decoded)).filter(|_| !text.is_empty())?;
+        Some(self.body_line + line_at(&self.body, offset) - 1)
+    }
+
+    /// Places an error at a field: on its line, or, where it was set from outside, under its name.
+    pub(crate) fn blame(&self, field: &Field, error: Error) -> Error {
+        match field.line {
+            Some(line) => error.on_line(line).in_file(self.file.as_ref()),
+            None => error.about(field.key.name()),
+        }
+    }
+}
+
+impl fmt::Debug for Document {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Document").field("file", &self.file).field("format", &self.format).finish_non_exhaustive()
+    }
+}

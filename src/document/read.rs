@@ -1,0 +1,109 @@
+//! Decodes a file and splits it into its front matter and its body.
+
+use std::path::{Path, PathBuf};
+
+use super::{Document, front_matter, keys};
+use crate::error::Result;
+use crate::{charset, limits};
+
+/// The language of a document's body.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Format {
+    /// CommonMark, with GitHub's extensions and those for newsletters.
+    Markdown,
+    /// A whole page, which keeps its look, or a fragment, which gets a theme.
+    Html,
+}
+
+/// Reads a [`Document`] from bytes.
+///
+/// ```
+/// let document = mhtmail::ReadOptions::new().front_matter(false).read(b"To: all\n\nThis is only text.")?;
+/// assert!(!document.has("to"));
+/// # Ok::<(), mhtmail::Error>(())
+/// ```
+#[derive(Debug, Clone, Default)]
+#[must_use]
+pub struct ReadOptions {
+    file: Option<PathBuf>,
+    format: Option<Format>,
+    encoding: Option<String>,
+    skips_front_matter: bool,
+}
+
+impl ReadOptions {
+    /// Reads UTF-8, or what the bytes declare, with front matter.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Names the file in errors and warnings, and lets its ending choose the format. The file is not opened.
+    pub fn file(self, file: impl Into<PathBuf>) -> Self {
+        Self { file: Some(file.into()), ..self }
+    }
+
+    /// Sets the format. Otherwise the file's ending decides; failing that, a whole HTML page is HTML and all else is
+    /// Markdown.
+    pub fn format(self, format: Format) -> Self {
+        Self { format: Some(format), ..self }
+    }
+
+    /// Names the encoding, such as `shift_jis`, of bytes that have no byte order mark.
+    pub fn encoding(self, name: impl Into<String>) -> Self {
+        Self { encoding: Some(name.into()), ..self }
+    }
+
+    /// With `false`, all of the text is the body, so it cannot name a recipient or an attachment.
+    pub fn front_matter(self, is_read: bool) -> Self {
+        Self { skips_front_matter: !is_read, ..self }
+    }
+
+    /// Reads a document. Bytes that do not fit the encoding are an error that names the likely one.
+    pub fn read(&self, bytes: &[u8]) -> Result<Document> {
+        let named = self.encoding.as_deref().map(charset::by_name).transpose()?;
+        let text = self.decode(bytes, named).map_err(|error| error.in_file(self.file.as_ref()))?;
+        self.read_text(&text)
+    }
+
+    fn decode(&self, bytes: &[u8], named: Option<&'static encoding_rs::Encoding>) -> Result<String> {
+        limits::check_size("the document", bytes.len(), limits::DOCUMENT_BYTES)?;
+        let start = String::from_utf8_lossy(&bytes[..bytes.len().min(1024)]);
+        let declared = || (self.format_of(&start) == Format::Html).then(|| charset::declared_in_html(bytes)).flatten();
+        charset::decode(bytes, named.or_else(declared))
+    }
+
+    pub(super) fn read_text(&self, text: &str) -> Result<Document> {
+        self.parse(text).map_err(|error| error.in_file(self.file.as_ref()))
+    }
+
+    fn parse(&self, text: &str) -> Result<Document> {
+        limits::check_size("the document", text.len(), limits::DOCUMENT_BYTES)?;
+        let text = charset::with_line_feeds(text.trim_start_matches('\u{feff}'));
+        let (entries, body) = if self.skips_front_matter { (Vec::new(), &*text) } else { front_matter::split(&text)? };
+        let mut document = Document {
+            file: self.file.clone(),
+            format: self.format_of(body),
+            body: body.to_owned(),
+            body_line: crate::error::line_at(&*text, text.len() - body.len()),
+            fields: Vec::new(),
+            variables: serde_json::Map::new(),
+            warnings: Vec::new(),
+        };
+        for entry in entries {
+            let line = entry.line;
+            keys::add(&mut document, entry).map_err(|error| error.on_line(line))?;
+        }
+        Ok(document)
+    }
+
+    fn format_of(&self, body: &str) -> Format {
+        let ending = self.file.as_deref().and_then(Path::extension).and_then(|ending| ending.to_str());
+        self.format.unwrap_or_else(|| match ending.map(str::to_ascii_lowercase).as_deref() {
+            Some("html" | "htm" | "xhtml") => Format::Html,
+            Some("md" | "markdown") => Format::Markdown,
+            _ if crate::html::is_page(body) => Format::Html,
+            _ => Format::Markdown,
+        })
+    }
+}

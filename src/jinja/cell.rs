@@ -1,0 +1,163 @@
+//! Truth, comparison and arithmetic on text, as the person who filled the spreadsheet means them.
+
+use std::cmp::Ordering;
+
+use minijinja::value::{Rest, Value, ValueKind};
+use minijinja::{Environment, Error, State};
+
+use super::row::plain;
+use super::{mistake, wrap};
+use crate::error::quote;
+
+const FALSE: [&str; 13] =
+    ["false", "no", "n", "off", "falsch", "nein", "faux", "non", "falso", "onwaar", "nee", "いいえ", "否"];
+const TRUE: [&str; 13] =
+    ["true", "yes", "y", "on", "wahr", "ja", "vrai", "oui", "verdadero", "vero", "waar", "はい", "是"];
+
+pub(super) fn register(environment: &mut Environment<'_>) {
+    environment.add_function("__truth", |value: &Value| if is_false(value) { false.into() } else { value.clone() });
+    environment.add_function("__number", |value: &Value| as_number(value).unwrap_or_else(|| value.clone()));
+    environment.add_function("__compare", |state: &mut State<'_, '_>, chain: Rest<Value>| {
+        // The arguments are an unused operator, then operands with the operators between them.
+        let mut links = chain.get(1..).unwrap_or_default().windows(3).step_by(2);
+        links.try_fold(true, |held, link| {
+            Ok::<_, Error>(held && holds(state, &link[0], link[1].as_str().unwrap_or_default(), &link[2])?)
+        })
+    });
+    let tests: [&[&str]; 6] = [
+        &["==", "eq", "equalto"],
+        &["!=", "ne"],
+        &["<", "lt", "lessthan"],
+        &["<=", "le"],
+        &[">", "gt", "greaterthan"],
+        &[">=", "ge"],
+    ];
+    for names in tests {
+        for &name in names {
+            environment.add_test(name, |state: &mut State<'_, '_>, a: &Value, b: &Value| holds(state, a, names[0], b));
+        }
+    }
+    environment.add_test("true", |value: &Value| as_flag(value) == Some(true));
+    environment.add_test("false", |value: &Value| as_flag(value) == Some(false));
+    environment.add_test("odd", |value: &Value| Ok::<_, Error>(float(value)?.rem_euclid(2.0) == 1.0));
+    environment.add_test("even", |value: &Value| Ok::<_, Error>(float(value)? % 2.0 == 0.0));
+    environment.add_test("divisibleby", |a: &Value, b: &Value| Ok::<_, Error>(float(a)? % float(b)? == 0.0));
+    environment.add_filter("bool", |value: &Value| !is_false(value) && value.is_true());
+}
+
+fn is_false(value: &Value) -> bool {
+    value.as_str().is_some_and(|text| text.trim().is_empty()) || as_flag(value) == Some(false)
+}
+
+fn as_flag(value: &Value) -> Option<bool> {
+    let value = plain(value);
+    let Some(text) = value.as_str() else { return (value.kind() == ValueKind::Bool).then(|| value.is_true()) };
+    let word = text.trim().to_lowercase();
+    match as_number(&value) {
+        Some(number) => Some(number.is_true()),
+        None if FALSE.contains(&&*word) => Some(false),
+        None => TRUE.contains(&&*word).then_some(true),
+    }
+}
+
+/// A number, or text that can only be read as one: `8.10`, `€8,10` and `1,234.50`, but not `1,234`.
+pub(super) fn as_number(value: &Value) -> Option<Value> {
+    if value.is_number() {
+        return Some(value.clone());
+    }
+    let bare =
+        plain(value).as_str()?.trim().replace(['€', '$', '£', '¥', '₹', '\u{a0}', '\u{202f}'], "").replace('−', "-");
+    let bare = bare.trim();
+    let digits = bare.strip_prefix(['-', '+']).unwrap_or(bare);
+    let (whole, fraction) =
+        match digits.rfind(['.', ',']).map(|at| (&digits[..at], &digits[at..=at], &digits[at + 1..])) {
+            Some((whole, mark, _)) if whole.contains(mark) => (digits, None),
+            Some((whole, ",", fraction)) if fraction.len() == 3 && !whole.contains('.') && whole != "0" => return None,
+            Some((whole, _, fraction)) => (whole, Some(fraction)),
+            None => (digits, None),
+        };
+    let is_digits = |text: &str| !text.is_empty() && text.bytes().all(|b| b.is_ascii_digit());
+    let mut groups = whole.split(['.', ',', '\'']);
+    if !(groups.next().is_some_and(is_digits)
+        && groups.all(|group| group.len() == 3 && is_digits(group))
+        && fraction.is_none_or(is_digits))
+    {
+        return None;
+    }
+    let whole = format!("{}{}", if bare.starts_with('-') { "-" } else { "" }, whole.replace(['.', ',', '\''], ""));
+    match fraction {
+        Some(fraction) => format!("{whole}.{fraction}").parse::<f64>().ok().map(Value::from),
+        None => whole.parse::<i128>().ok().map(Value::from),
+    }
+}
+
+pub(super) fn number(value: &Value) -> Result<Value, Error> {
+    as_number(value).ok_or_else(|| {
+        wrap(mistake(
+            format!("{} is not clearly a number", shown(value)),
+            "write it like `1234.50`, or test for an empty cell first",
+        ))
+    })
+}
+
+pub(super) fn float(value: &Value) -> Result<f64, Error> {
+    f64::try_from(number(value)?)
+}
+
+/// A number without the noise of binary fractions: 8.1 × 3 is 24.3.
+pub(super) fn decimal(number: f64) -> String {
+    format!("{number:.14e}").parse().unwrap_or(number).to_string()
+}
+
+fn shown(value: &Value) -> String {
+    if value.as_str() == Some("") { "an empty value".into() } else { quote(&value.to_string()) }
+}
+
+fn holds(state: &mut State<'_, '_>, left: &Value, operator: &str, right: &Value) -> Result<bool, Error> {
+    for operand in [left, right].into_iter().filter(|operand| operand.is_undefined()) {
+        state.apply_filter("string", std::slice::from_ref(operand))?;
+    }
+    let (left, right) = (plain(left), plain(right));
+    Ok(match operator {
+        "==" => is_equal(&left, &right)?,
+        "!=" => !is_equal(&left, &right)?,
+        "not in" => !holds(state, &left, "in", &right)?,
+        "in" if right.kind() == ValueKind::Seq || right.kind() == ValueKind::Iterable => {
+            right.try_iter()?.try_fold(false, |found, item| Ok::<_, Error>(found || is_equal(&left, &item)?))?
+        }
+        "in" => state.perform_test("in", &[left, right])?,
+        "<" => order(&left, &right)?.is_lt(),
+        "<=" => order(&left, &right)?.is_le(),
+        ">" => order(&left, &right)?.is_gt(),
+        _ => order(&left, &right)?.is_ge(),
+    })
+}
+
+fn is_equal(left: &Value, right: &Value) -> Result<bool, Error> {
+    let (text, other) = if left.as_str().is_some() { (left, right) } else { (right, left) };
+    match (text.as_str(), other.kind()) {
+        (Some(cell), ValueKind::Number) if has_digit(cell) => Ok(number(text)? == *other),
+        (Some(cell), ValueKind::Bool) => match as_flag(text).or(cell.trim().is_empty().then_some(false)) {
+            Some(flag) => Ok(flag == other.is_true()),
+            None => Err(wrap(mistake(
+                format!("{} is neither true nor false", shown(text)),
+                "compare it with text in quotes",
+            ))),
+        },
+        _ => Ok(left == right),
+    }
+}
+
+fn order(left: &Value, right: &Value) -> Result<Ordering, Error> {
+    let is_iso_date =
+        |text: &str| text.get(..10).is_some_and(|date| date.parse::<jiff::civil::Date>().is_ok() && date.contains('-'));
+    let is_word = |text: &str| !text.trim().is_empty() && !has_digit(text);
+    match left.as_str().zip(right.as_str()) {
+        Some((a, b)) if (is_iso_date(a) && is_iso_date(b)) || (is_word(a) && is_word(b)) => Ok(a.cmp(b)),
+        _ => Ok(number(left)?.cmp(&number(right)?)),
+    }
+}
+
+fn has_digit(text: &str) -> bool {
+    text.bytes().any(|b| b.is_ascii_digit())
+}

@@ -1,0 +1,145 @@
+//! The filters that mail needs, and those of Jinja that must mean something else here.
+
+use std::fmt;
+use std::sync::Arc;
+
+use jiff::fmt::strtime::{self, BrokenDownTime};
+use jiff::fmt::{rfc2822, temporal::Pieces};
+use minijinja::value::{Kwargs, Object, ObjectRepr, Rest, Value};
+use minijinja::{Environment, Error, State};
+
+use super::row::{self, Markup};
+use super::{cell, mistake, wrap};
+use crate::error::{Result, quote};
+
+/// Text that must not be percent-encoded a second time.
+#[derive(Debug)]
+pub(super) struct PercentEncoded(String);
+
+impl Object for PercentEncoded {
+    fn repr(self: &Arc<Self>) -> ObjectRepr {
+        ObjectRepr::Plain
+    }
+
+    fn render(self: &Arc<Self>, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+pub(super) fn register(environment: &mut Environment<'_>, markdown: fn(&str) -> Result<String>) {
+    environment.add_filter("safe", |state: &mut State<'_, '_>, value: &Value| {
+        match value.downcast_object_ref::<Markup>() {
+            Some(_) => Ok::<_, Error>(value.clone()),
+            None => Ok(Markup::literal(text(state, value)?)),
+        }
+    });
+    environment.add_filter("markdown", move |state: &mut State<'_, '_>, value: &Value| {
+        markdown(&text(state, value)?).map(Markup::literal).map_err(wrap)
+    });
+    // Every value is escaped for the place where it lands, once.
+    for name in ["escape", "e"] {
+        environment.add_filter(name, row::plain);
+    }
+    for name in ["default", "d"] {
+        environment.add_filter(name, default);
+    }
+    environment.add_test("defined", is_defined);
+    environment
+        .add_test("undefined", |state: &mut State<'_, '_>, value: &Value| is_defined(state, value).map(|is| !is));
+    environment.add_filter("urlencode", |state: &mut State<'_, '_>, value: &Value| {
+        let encoded =
+            percent_encoding::utf8_percent_encode(&text(state, value)?, crate::html::URL_COMPONENT).to_string();
+        Ok::<_, Error>(Value::from_object(PercentEncoded(encoded)))
+    });
+    environment.add_filter("float", cell::float);
+    environment.add_filter("int", |value: &Value| match cell::number(value)? {
+        whole if whole.is_integer() => Ok::<_, Error>(whole),
+        fraction => Ok((f64::try_from(fraction)? as i64).into()),
+    });
+    environment.add_filter("round", |value: &Value, places: Option<u8>| {
+        Ok::<_, Error>(rounded(cell::float(value)?, places.unwrap_or(0)))
+    });
+    environment.add_filter("number", number);
+    environment.add_filter("date", date);
+    environment.remove_global("debug");
+}
+
+fn text(state: &mut State<'_, '_>, value: &Value) -> Result<String, Error> {
+    if value.is_none() {
+        return Err(wrap(mistake("this filter got no value", "give it one, or add `| default(\"…\")` before it")));
+    }
+    let text = state.apply_filter("string", std::slice::from_ref(value))?.to_string();
+    Ok(crate::charset::with_line_feeds(&text).into_owned())
+}
+
+/// A row that lacks what other rows have holds `none` there.
+fn is_defined(state: &mut State<'_, '_>, value: &Value) -> Result<bool, Error> {
+    row::refuse_misspelling(state, value)?;
+    Ok(!value.is_undefined() && !value.is_none())
+}
+
+fn default(state: &mut State<'_, '_>, value: &Value, arguments: Rest<Value>) -> Result<Value, Error> {
+    let covers_false = arguments.get(1).is_some_and(Value::is_true);
+    let is_empty = !is_defined(state, value)? || row::plain(value).as_str().is_some_and(|text| text.trim().is_empty());
+    Ok(match is_empty || (covers_false && !value.is_true()) {
+        true => arguments.first().cloned().unwrap_or_else(|| "".into()),
+        false => value.clone(),
+    })
+}
+
+/// Halves go away from zero, as in a spreadsheet: 2.675 is 2.68, though its binary form is a little less.
+fn rounded(number: f64, places: u8) -> f64 {
+    let scale = 10_f64.powi(places.into());
+    cell::decimal(number * scale).parse().unwrap_or(number * scale).round() / scale + 0.0
+}
+
+fn number(value: &Value, places: Option<u8>, options: Kwargs) -> Result<String, Error> {
+    let thousands = options.get::<Option<&str>>("thousands")?.unwrap_or(",");
+    let point = options.get::<Option<&str>>("point")?.unwrap_or(".");
+    options.assert_all_used()?;
+    let plain = match (cell::number(value)?, places) {
+        (whole, None) if whole.is_integer() => whole.to_string(),
+        (_, None) => cell::decimal(cell::float(value)?),
+        (_, Some(places)) => format!("{:.*}", usize::from(places), rounded(cell::float(value)?, places)),
+    };
+    let (whole, fraction) = plain.split_once('.').map_or((&*plain, None), |(whole, fraction)| (whole, Some(fraction)));
+    let mut out = String::new();
+    for (index, digit) in whole.char_indices() {
+        if (whole.len() - index) % 3 == 0 && out.ends_with(|c: char| c.is_ascii_digit()) {
+            out.push_str(thousands);
+        }
+        out.push(digit);
+    }
+    out.extend(fraction.into_iter().flat_map(|fraction| [point, fraction]));
+    Ok(out)
+}
+
+fn date(state: &mut State<'_, '_>, value: &Value, format: Option<&str>, options: Kwargs) -> Result<String, Error> {
+    let (text, written_as) = (text(state, value)?, options.get::<Option<&str>>("from")?);
+    options.assert_all_used()?;
+    let parsed =
+        written_as.map_or_else(|| unambiguous_date(text.trim()), |form| strtime::parse(form, text.trim()).ok());
+    let time = parsed.ok_or_else(|| {
+        wrap(mistake(
+            format!("{} is not clearly a date", quote(&text)),
+            "write it like `2026-10-09`, or say how it is written: `date(from=\"%d/%m/%Y\")`",
+        ))
+    })?;
+    let format = format.unwrap_or("%-d %B %Y");
+    time.to_string(format).map_err(|error| {
+        wrap(mistake(format!("cannot write the date as {}: {error}", quote(format)), "use codes such as `%-d %B %Y`"))
+    })
+}
+
+fn unambiguous_date(text: &str) -> Option<BrokenDownTime> {
+    if let Ok(pieces) = Pieces::parse(text) {
+        let mut time = BrokenDownTime::from(pieces.date().to_datetime(pieces.time().unwrap_or_default()));
+        time.set_offset(pieces.to_numeric_offset());
+        return Some(time);
+    }
+    let spelled = ["%Y/%m/%d", "%d %B %Y", "%d %b %Y", "%B %d, %Y", "%b %d, %Y"]
+        .iter()
+        .find_map(|form| strtime::parse(form, text).ok());
+    let whole = spelled.filter(|time| time.to_date().is_ok_and(|date| date.year() >= 1000));
+    whole.or_else(|| rfc2822::parse(text).ok().as_ref().map(BrokenDownTime::from))
+}

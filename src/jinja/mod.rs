@@ -1,0 +1,144 @@
+//! Runs Jinja templates so that each printed value becomes a marker.
+
+mod cell;
+mod expression;
+mod filters;
+mod row;
+mod source;
+
+use std::path::PathBuf;
+use std::sync::{Arc, RwLock};
+
+use minijinja::syntax::SyntaxConfig;
+use minijinja::{AutoEscape, Environment, UndefinedBehavior, Value};
+
+pub(crate) use row::{Markup, Row};
+
+use crate::assets::{self, Assets};
+use crate::error::{Error, ErrorKind, Result};
+use crate::marker::Site;
+use crate::{charset, limits};
+
+/// About a second of work.
+const FUEL: u64 = 10_000_000;
+
+/// Where a template's text stands, for errors.
+#[derive(Clone)]
+pub(crate) struct Origin {
+    pub(crate) file: Option<PathBuf>,
+    /// `None` for text that is in no file, such as a flag.
+    pub(crate) first_line: Option<usize>,
+}
+
+impl Origin {
+    fn line(&self, line_in_template: usize) -> Option<usize> {
+        self.first_line.map(|first| first + line_in_template.saturating_sub(1))
+    }
+
+    fn place(&self, error: Error, line_in_template: usize) -> Error {
+        error.on_line(self.line(line_in_template)).in_file(self.file.as_ref().filter(|_| self.first_line.is_some()))
+    }
+}
+
+/// Every place that prints a value, in all of an engine's templates. A template names one by its index.
+type Sites = Arc<RwLock<Vec<Arc<Site>>>>;
+
+/// A document's templates, compiled, and the files that they include.
+pub(crate) struct Engine {
+    environment: Environment<'static>,
+    origins: Vec<Origin>,
+    sites: Sites,
+    assets: Assets,
+}
+
+/// A template added with [`Engine::add`].
+#[derive(Clone)]
+pub(crate) struct Name(String);
+
+impl Engine {
+    /// `markdown` turns a value into the body's own language, for the filter of that name.
+    pub(crate) fn new(assets: &Assets, markdown: fn(&str) -> Result<String>) -> Self {
+        let sites = Sites::default();
+        let mut environment = Environment::new();
+        environment.set_syntax(SyntaxConfig::builder().keep_trailing_newline(true).build().unwrap_or_default());
+        environment.set_undefined_behavior(UndefinedBehavior::Strict);
+        environment.set_auto_escape_callback(|_| AutoEscape::Custom("marker".into()));
+        environment.set_debug(true);
+        environment.set_fuel(Some(FUEL));
+        environment.set_recursion_limit(limits::NESTING);
+        environment.set_path_join_callback(|name, parent| assets::beside(parent, name).into());
+        let (files, loaded_sites) = (assets.clone(), sites.clone());
+        environment.set_loader(move |path| load(&files, path, &loaded_sites).map(Some).map_err(wrap));
+        row::register(&mut environment, sites.clone(), assets.clone());
+        cell::register(&mut environment);
+        filters::register(&mut environment, markdown);
+        Self { environment, origins: Vec::new(), sites, assets: assets.clone() }
+    }
+
+    pub(crate) fn add(&mut self, text: &str, origin: Origin) -> Result<Name> {
+        // No path has a NUL, so this name is never that of an included file.
+        let name = format!("\0{}", self.origins.len());
+        let prepared = source::prepare(text, &origin, &self.sites)?;
+        self.origins.push(origin);
+        match self.environment.add_template_owned(name.clone(), prepared) {
+            Ok(()) => Ok(Name(name)),
+            Err(error) => Err(self.explain(&error, None)),
+        }
+    }
+
+    pub(crate) fn expand(&self, name: &Name, row: &Arc<Row>) -> Result<String> {
+        self.expand_file(&name.0, row)
+    }
+
+    pub(crate) fn expand_file(&self, path: &str, row: &Arc<Row>) -> Result<String> {
+        let template = self.environment.get_template(path);
+        let rendered = template.and_then(|template| template.render(Value::from_dyn_object(row.clone())));
+        let text = rendered.map_err(|error| self.explain(&error, Some(row)))?;
+        limits::check_size("the template's output", text.len(), limits::DOCUMENT_BYTES)?;
+        Ok(text)
+    }
+
+    fn explain(&self, error: &minijinja::Error, row: Option<&Row>) -> Error {
+        let chain = std::iter::successors(Some(error as &dyn std::error::Error), |error| error.source());
+        let ours = chain.clone().find_map(|error| error.downcast_ref::<Error>()).cloned();
+        let placed =
+            chain.filter_map(|error| error.downcast_ref::<minijinja::Error>()).filter(|error| error.name().is_some());
+        let innermost = placed.last().unwrap_or(error);
+        let explained = ours.unwrap_or_else(|| translate(innermost, row));
+        let Some((name, line)) = innermost.name().zip(innermost.line()) else { return explained };
+        match name.strip_prefix('\0').and_then(|index| self.origins.get(index.parse::<usize>().ok()?)) {
+            Some(origin) => origin.place(explained, line),
+            None => explained.on_line(line).in_file(Some(self.assets.shown(name))),
+        }
+    }
+}
+
+fn load(assets: &Assets, path: &str, sites: &Sites) -> Result<String> {
+    let origin = Origin { file: Some(assets.shown(path)), first_line: Some(1) };
+    source::prepare(&charset::with_line_feeds(&assets.read_text(path)?), &origin, sites)
+}
+
+fn translate(error: &minijinja::Error, row: Option<&Row>) -> Error {
+    use minijinja::ErrorKind::{OutOfFuel, SyntaxError, UndefinedError};
+    let detail = error.detail().map_or_else(|| error.kind().to_string(), str::to_owned);
+    match error.kind() {
+        OutOfFuel => Error::new(ErrorKind::Limit, "the template is past its limit of work, about a second a row")
+            .with_hint("look for a loop that runs too often, or that prints too much"),
+        _ if detail.contains("recursion limit") => limits::too_deep("the template"),
+        UndefinedError => match (row, detail.split('`').nth(1)) {
+            (Some(row), Some(name)) => row.undefined(name),
+            _ => mistake("a name is not defined", "check its spelling"),
+        },
+        SyntaxError => mistake(format!("the template has a syntax error: {detail}"), source::LITERAL_HINT),
+        _ => mistake(format!("the template failed: {detail}"), "check this expression, and the values that it gets"),
+    }
+}
+
+fn mistake(message: impl Into<String>, hint: impl Into<String>) -> Error {
+    Error::new(ErrorKind::Template, message).with_hint(hint)
+}
+
+/// Carries one of our errors through minijinja, which adds the place.
+fn wrap(error: Error) -> minijinja::Error {
+    minijinja::Error::from(minijinja::ErrorKind::InvalidOperation).with_source(error)
+}

@@ -1,0 +1,199 @@
+//! The front matter's fields to headers and attachments. Each field is taken apart first and filled afterwards, so a
+//! value can never add a recipient or a header.
+
+use super::link;
+use super::plan::{Expansion, Plan};
+use crate::address::{self, Mailbox};
+use crate::attachment::Attachment;
+use crate::content::Headers;
+use crate::document::Key;
+use crate::error::{Error, ErrorKind, Result, quote};
+use crate::limits;
+use crate::marker::{self, Values};
+use crate::mime::header;
+
+/// `subject` is the one that the skeleton settled on, in markers.
+pub(super) fn headers(plan: &Plan<'_>, expansion: &Expansion<'_>, subject: &str) -> Result<Headers> {
+    let fields = Reader { plan, expansion };
+    let mut headers = Headers {
+        from: fields.each(Key::From, sender)?.pop(),
+        to: fields.each(Key::To, mailboxes)?,
+        cc: fields.each(Key::Cc, mailboxes)?,
+        bcc: fields.each(Key::Bcc, mailboxes)?,
+        reply_to: fields.each(Key::ReplyTo, mailboxes)?,
+        subject: fields
+            .each(Key::Subject, |text, values| line("the subject", text, values).map(|line| vec![line]))?
+            .concat(),
+        others: Vec::new(),
+    };
+    if headers.subject.trim().is_empty() {
+        headers.subject = line("the subject", subject, &expansion.values)?;
+    }
+    let templated_to = expansion.fields.all(Key::To).find(|(field, _)| plan.is_templated() && field.text.contains('{'));
+    if let Some((field, _)) = templated_to.filter(|_| headers.to.is_empty()) {
+        return Err(plan.document.blame(field, invalid("`to` is empty".into(), "give this row an address")));
+    }
+    let mut add = |name: &str, values: Vec<String>, separator| {
+        if !values.is_empty() {
+            headers.others.push((name.to_owned(), values.join(separator)));
+        }
+    };
+    add("In-Reply-To", fields.each(Key::InReplyTo, message_ids)?, " ");
+    add("References", fields.each(Key::References, message_ids)?, " ");
+    add("List-Id", fields.each(Key::ListId, list_id)?, "");
+    let unsubscribe = fields.each(Key::Unsubscribe, unsubscribe)?;
+    let has_url = unsubscribe.iter().any(|link| link.starts_with("<https:"));
+    add("List-Unsubscribe", unsubscribe, ", ");
+    add(
+        "List-Unsubscribe-Post",
+        fields.each(Key::OneClick, |text, values| one_click(&values.fill(text), has_url))?,
+        "",
+    );
+    headers.others.extend(fields.each(Key::Headers, extra_header)?);
+    Ok(headers)
+}
+
+pub(super) fn attachments(plan: &Plan<'_>, expansion: &Expansion<'_>) -> Result<Vec<Attachment>> {
+    let size = std::cell::Cell::new(0);
+    Reader { plan, expansion }.each(Key::Attach, |text, values| {
+        let found = plan.files.attachments(text, values)?;
+        size.update(|size| size + found.iter().map(|attachment| attachment.bytes().len()).sum::<usize>());
+        limits::check_size("the message", size.get(), limits::MESSAGE_BYTES).map(|()| found)
+    })
+}
+
+struct Reader<'a> {
+    plan: &'a Plan<'a>,
+    expansion: &'a Expansion<'a>,
+}
+
+impl Reader<'_> {
+    fn each<T>(&self, key: Key, read: impl Fn(&str, &Values) -> Result<Vec<T>>) -> Result<Vec<T>> {
+        let mut all = Vec::new();
+        for (field, text) in self.expansion.fields.all(key).filter(|(_, text)| !text.trim().is_empty()) {
+            let read = header::check_value(&format!("`{}`", key.name()), text)
+                .and_then(|()| read(text, &self.expansion.values));
+            all.extend(read.map_err(|error| self.plan.document.blame(field, error))?);
+        }
+        Ok(all)
+    }
+}
+
+fn invalid(message: String, hint: &str) -> Error {
+    Error::new(ErrorKind::Header, message).with_hint(hint)
+}
+
+fn line(what: &str, marked: &str, values: &Values) -> Result<String> {
+    let text = values.fill_line(marked);
+    header::check_value(what, &text).map_err(|error| values.blame(marked, error))?;
+    Ok(text)
+}
+
+fn sender(marked: &str, values: &Values) -> Result<Vec<Mailbox>> {
+    match mailbox(marked.trim().trim_end_matches([',', ';']), values)? {
+        Some(sender) => Ok(vec![sender]),
+        None => Err(values.blame(marked, invalid("`from` is empty".into(), "give this row a sender"))),
+    }
+}
+
+fn mailboxes(marked: &str, values: &Values) -> Result<Vec<Mailbox>> {
+    let mut found = Vec::new();
+    for entry in address::split_list(marked) {
+        match values.list(entry) {
+            Some(items) => {
+                for item in items.iter().filter(|item| !item.trim().is_empty()) {
+                    found.push(item.parse().map_err(|error| values.blame(entry, error))?);
+                }
+            }
+            None => found.extend(mailbox(entry, values)?),
+        }
+    }
+    Ok(found)
+}
+
+/// One mailbox, or none where a value leaves the address empty.
+fn mailbox(marked: &str, values: &Values) -> Result<Option<Mailbox>> {
+    let (name, address) = address::split_mailbox(marked)?;
+    let filled = values.fill(address);
+    let mailbox = match marker::sole(marked) {
+        _ if filled.trim().is_empty() && marker::is_in(address) => return Ok(None),
+        Some(_) => filled.parse(),
+        None => Mailbox::new(&values.fill_line(&name), &filled),
+    };
+    mailbox.map(Some).map_err(|error| values.blame(address, error))
+}
+
+fn message_ids(marked: &str, values: &Values) -> Result<Vec<String>> {
+    let text = values.fill_line(marked);
+    let ids = text.split([' ', '\t', ',', '>']).filter(|id| !id.is_empty());
+    ids.map(|id| header::message_id(id.strip_prefix('<').unwrap_or(id)).map(|id| format!("<{id}>"))).collect()
+}
+
+fn list_id(marked: &str, values: &Values) -> Result<Vec<String>> {
+    let (name, id) = address::split_mailbox(marked)?;
+    let (name, id) = (values.fill_line(&name), values.fill(id));
+    let is_label =
+        |label: &str| !label.is_empty() && label.bytes().all(|b| b.is_ascii_alphanumeric() || b"-_+=".contains(&b));
+    if !id.contains('.') || !id.split('.').all(is_label) {
+        return Err(invalid(
+            format!("{} is not a list's identifier", quote(&id)),
+            "write it like `Club News <news.example.com>`",
+        ));
+    }
+    Ok(vec![format!("{} <{id}>", header::phrase(&name)).trim_start().to_owned()])
+}
+
+fn unsubscribe(marked: &str, values: &Values) -> Result<Vec<String>> {
+    let spaced = [",http", ",mailto:", ",<"]
+        .iter()
+        .fold(marked.to_owned(), |text, start| text.replace(start, &start.replace(',', " ")));
+    let entries = spaced
+        .split_whitespace()
+        .map(|entry| entry.trim_end_matches(',').trim_start_matches('<').trim_end_matches('>'));
+    let link = |entry: &str| {
+        let is_bare_address = entry.contains('@') && !entry.contains(':');
+        let url = link::fill(&if is_bare_address { format!("mailto:{entry}") } else { entry.to_owned() }, values)?;
+        match url::Url::parse(&url) {
+            Ok(parsed)
+                if parsed.scheme() == "https" || (parsed.scheme() == "mailto" && parsed.path().contains('@')) =>
+            {
+                let is_literal = url.starts_with(parsed.scheme())
+                    && url.bytes().all(|b| b.is_ascii_graphic() && !b"<>".contains(&b));
+                Ok(format!(
+                    "<{}>",
+                    if is_literal { url } else { parsed.as_str().replace('<', "%3C").replace('>', "%3E") }
+                ))
+            }
+            _ => Err(invalid(
+                format!("{} is no way to unsubscribe", quote(&url)),
+                "give an `https://` URL, a `mailto:` address, or both with a comma between them",
+            )),
+        }
+    };
+    entries.filter(|entry| !entry.is_empty()).map(link).collect()
+}
+
+fn one_click(text: &str, has_url: bool) -> Result<Vec<String>> {
+    match &*text.trim().to_ascii_lowercase() {
+        "false" | "no" | "off" => Ok(Vec::new()),
+        "true" | "yes" | "on" if has_url => Ok(vec!["List-Unsubscribe=One-Click".into()]),
+        "true" | "yes" | "on" => Err(invalid(
+            "`one-click` needs an https URL in `unsubscribe`".into(),
+            "add a URL that takes a POST, or remove `one-click`",
+        )),
+        _ => Err(invalid(format!("`one-click` cannot be {}", quote(text)), "write `true` or `false`")),
+    }
+}
+
+fn extra_header(marked: &str, values: &Values) -> Result<Vec<(String, String)>> {
+    let Some((name, value)) = marked.split_once(':').filter(|(name, _)| !marker::is_in(name)) else {
+        return Err(invalid(format!("{} is not a header", quote(marked)), "write `Name: value`, with a fixed name"));
+    };
+    let (name, value) = (name.trim(), value.trim());
+    header::check_extra_name(name)?;
+    let value = match header::holds_mailboxes(name) {
+        true => mailboxes(value, values)?.iter().map(Mailbox::to_string).collect::<Vec<_>>().join(", "),
+        false => line(name, value, values)?,
+    };
+    Ok(vec![(name.to_owned(), value)])
+}

@@ -1,0 +1,94 @@
+//! The files that a document names, each read once however many rows use it.
+
+use std::sync::Arc;
+
+use super::image::{self, Picture};
+use crate::assets::{self, Assets};
+use crate::attachment::Attachment;
+use crate::cache::Cache;
+use crate::error::{Error, ErrorKind, Result};
+use crate::limits;
+use crate::marker::{self, Values};
+
+const PICTURE_CACHE_BYTES: usize = 16 << 20;
+
+pub(super) struct Files {
+    pub(super) assets: Assets,
+    pictures: Cache<(String, Option<u32>), Arc<Picture>>,
+    /// By the text of their field. Those that a value chose are not kept.
+    attachments: Cache<String, Vec<Attachment>>,
+}
+
+impl Files {
+    pub(super) fn new(assets: Assets) -> Self {
+        Self { assets, pictures: Cache::new(PICTURE_CACHE_BYTES), attachments: Cache::new(limits::MESSAGE_BYTES) }
+    }
+
+    /// The path that `marked` spells. One made from a value must stay in the folder that was written before it.
+    pub(super) fn path(&self, marked: &str, values: &Values) -> Result<String> {
+        let path = values.fill(marked.trim());
+        if let Some(empty) =
+            marker::indices(marked).map(|index| values.get(index)).find(|value| value.text.trim().is_empty())
+        {
+            let error = Error::new(ErrorKind::Template, "a value in a path is empty");
+            return Err(empty.blame(error.with_hint("fill the cell, or put the path inside an `{% if %}`")));
+        }
+        if marker::is_in(marked) {
+            let folder = assets::folder_of(marker::prefix(marked.trim()));
+            self.assets.check_chosen(folder, &path).map_err(|error| values.blame(marked, error))?;
+        }
+        Ok(path)
+    }
+
+    /// The picture that `read` gives, made fit for mail. `name` is its path or URL, and `width` what the author asked for.
+    pub(super) fn picture(
+        &self,
+        name: &str,
+        width: Option<u32>,
+        read: impl FnOnce() -> Result<Vec<u8>>,
+    ) -> Result<Arc<Picture>> {
+        let key = (name.to_owned(), width);
+        if let Some(picture) = self.pictures.get(&key) {
+            return Ok(picture);
+        }
+        let picture = Arc::new(image::prepare(name, read()?, width, &self.assets)?);
+        // Its bytes come to be held three times: as they are, in base64, and for an mbox.
+        self.pictures.insert(key, picture.clone(), name.len() + picture.image.blob.bytes().len() * 4 + 512);
+        Ok(picture)
+    }
+
+    /// The files of one `attach` value: a path, a pattern, a list's items, or several of these between commas.
+    pub(super) fn attachments(&self, marked: &str, values: &Values) -> Result<Vec<Attachment>> {
+        let marked = marked.trim();
+        if let Some(items) = values.list(marked) {
+            return items
+                .iter()
+                .map(|item| self.assets.check_chosen("", item).and_then(|()| self.attachment(item)))
+                .collect();
+        }
+        if let Some(known) = self.attachments.get(&marked.to_owned()) {
+            return Ok(known);
+        }
+        let is_one_name =
+            !marked.contains(',') || self.path(marked, values).is_ok_and(|path| self.assets.exists(&path));
+        let (mut found, mut size) = (Vec::new(), 0);
+        for entry in marked.split(|c| c == ',' && !is_one_name).map(str::trim).filter(|entry| !entry.is_empty()) {
+            let paths =
+                if marker::is_in(entry) { vec![self.path(entry, values)?] } else { self.assets.expand(entry)? };
+            for path in paths {
+                let attachment = self.attachment(&path)?;
+                size += attachment.bytes().len();
+                limits::check_size("the message", size, limits::MESSAGE_BYTES)?;
+                found.push(attachment);
+            }
+        }
+        if !marker::is_in(marked) {
+            self.attachments.insert(marked.to_owned(), found.clone(), size);
+        }
+        Ok(found)
+    }
+
+    fn attachment(&self, path: &str) -> Result<Attachment> {
+        Attachment::new(path, self.assets.read(path, limits::MESSAGE_BYTES)?)
+    }
+}

@@ -1,0 +1,160 @@
+//! An image's bytes to a part that every client shows.
+
+mod metadata;
+#[cfg(feature = "images")]
+mod raster;
+mod size;
+#[cfg(feature = "svg")]
+mod svg;
+
+use std::sync::Arc;
+
+use imagesize::ImageType;
+
+pub(super) use size::{COLUMN, Size, asked_width, fit, inner_width};
+
+use crate::assets::Assets;
+use crate::content::InlineImage;
+use crate::error::{Error, ErrorKind, Result, Warning, quote};
+use crate::limits;
+use crate::mime::{Blob, encode};
+
+pub(super) struct Picture {
+    pub(super) image: Arc<InlineImage>,
+    /// The size at which a browser would show the original.
+    pub(super) size: Size,
+    pub(super) warning: Option<Warning>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Png,
+    Jpeg,
+    Gif,
+    Bmp,
+}
+
+struct Encoded {
+    kind: Kind,
+    bytes: Vec<u8>,
+    size: Size,
+    warning: Option<Warning>,
+}
+
+/// `name` is the image's path or URL, and `shown_width` the width that the author gave it.
+pub(super) fn prepare(name: &str, bytes: Vec<u8>, shown_width: Option<u32>, assets: &Assets) -> Result<Picture> {
+    let name = if name.starts_with("data:") { "data:…" } else { name };
+    let Encoded { kind, bytes, size, warning } = encode(name, bytes, shown_width, assets)?;
+    let (media_type, ending) = match kind {
+        Kind::Png => ("image/png", "png"),
+        Kind::Jpeg => ("image/jpeg", "jpg"),
+        Kind::Gif => ("image/gif", "gif"),
+        Kind::Bmp => ("image/bmp", "bmp"),
+    };
+    let blob = Blob::new(bytes);
+    let content_id = format!("{}@mhtmail.invalid", encode::hex(&blob.digest()[..12]));
+    let image = InlineImage { content_id, file_name: format!("{}.{ending}", stem(name)), media_type, blob };
+    Ok(Picture { image: Arc::new(image), size, warning })
+}
+
+fn stem(name: &str) -> String {
+    let file = name.split(['?', '#']).next().and_then(|path| path.rsplit(['/', '\\']).next()).unwrap_or_default();
+    let stem = file.rsplit_once('.').map_or(file, |(stem, _)| stem);
+    if stem.is_empty() || stem.contains(':') {
+        "image".into()
+    } else {
+        stem.chars().filter(|c| !c.is_control()).take(60).collect()
+    }
+}
+
+fn encode(name: &str, bytes: Vec<u8>, shown_width: Option<u32>, assets: &Assets) -> Result<Encoded> {
+    let Ok(image_type) = imagesize::image_type(&bytes) else {
+        return if is_svg(&bytes) {
+            from_svg(name, &bytes, shown_width, assets)
+        } else {
+            Err(not_an_image(name, "its bytes are of no image format"))
+        };
+    };
+    let size = imagesize::blob_size(&bytes).map_err(|_| not_an_image(name, "it is damaged"))?;
+    let size = Size::checked(name, size.width as u64, size.height as u64)?;
+    let (kind, bytes) = match image_type {
+        ImageType::Jpeg => return photo(name, bytes, size, shown_width),
+        ImageType::Webp => return from_webp(name, &bytes, shown_width),
+        ImageType::Png if memchr::memmem::rfind(&bytes, b"IEND").is_none() => {
+            return Err(not_an_image(name, "it is cut short"));
+        }
+        ImageType::Png => {
+            (Kind::Png, metadata::png_without_position(bytes).ok_or_else(|| not_an_image(name, "it is damaged"))?)
+        }
+        ImageType::Gif => (Kind::Gif, bytes),
+        // Two letters are all of a BMP's signature, so its stated size must fit too.
+        ImageType::Bmp if bytes.get(2..6) == Some(&(bytes.len() as u32).to_le_bytes()) => (Kind::Bmp, bytes),
+        _ => return Err(not_an_image(name, "mail clients do not show its format")),
+    };
+    Ok(Encoded { kind, bytes, size, warning: None })
+}
+
+fn photo(name: &str, bytes: Vec<u8>, stored: Size, shown_width: Option<u32>) -> Result<Encoded> {
+    let exif = metadata::Exif::of(&bytes);
+    let size = if exif.orientation >= 5 { Size { width: stored.height, height: stored.width } } else { stored };
+    // QUIRK: Outlook ignores the orientation, so even a small photo is turned.
+    #[cfg(feature = "images")]
+    if exif.orientation > 1 || raster::is_far_wider(size, shown_width) {
+        return raster::convert(name, &bytes, shown_width);
+    }
+    let _ = shown_width;
+    let bytes = metadata::jpeg_without_position(bytes, &exif).ok_or_else(|| not_an_image(name, "it is damaged"))?;
+    Ok(Encoded { kind: Kind::Jpeg, bytes, size, warning: None })
+}
+
+#[cfg(feature = "images")]
+use raster::convert as from_webp;
+#[cfg(feature = "svg")]
+use svg::rasterize as from_svg;
+
+#[cfg(not(feature = "images"))]
+fn from_webp(name: &str, _: &[u8], _: Option<u32>) -> Result<Encoded> {
+    Err(not_an_image(name, "converting WebP needs the crate's `images` feature"))
+}
+
+#[cfg(not(feature = "svg"))]
+fn from_svg(name: &str, _: &[u8], _: Option<u32>, _: &Assets) -> Result<Encoded> {
+    Err(not_an_image(name, "converting SVG needs the crate's `svg` feature"))
+}
+
+fn is_svg(bytes: &[u8]) -> bool {
+    let start = String::from_utf8_lossy(&bytes[..bytes.len().min(1 << 14)]);
+    crate::html::tokens(&start).find_map(|token| Some(token.tag()?.name.ends_with("svg"))).unwrap_or(false)
+}
+
+fn not_an_image(name: &str, why: &str) -> Error {
+    Error::new(ErrorKind::Asset, format!("{} is not an image that mail can show: {why}", quote(name)))
+        .with_hint("save it as PNG, JPEG, GIF, WebP or SVG, or attach it")
+}
+
+impl Size {
+    fn checked(name: &str, width: u64, height: u64) -> Result<Self> {
+        match width.saturating_mul(height) {
+            0 => Err(not_an_image(name, "it has no size")),
+            1..=limits::IMAGE_PIXELS => Ok(Self { width: width as u32, height: height as u32 }),
+            _ => {
+                let message = format!(
+                    "{} is {width} × {height} pixels, over the limit of {} megapixels",
+                    quote(name),
+                    limits::IMAGE_PIXELS / 1_000_000
+                );
+                Err(Error::new(ErrorKind::Limit, message).with_hint("scale it down"))
+            }
+        }
+    }
+}
+
+pub(super) fn from_data_url(url: &str) -> Result<Vec<u8>> {
+    let damaged = || not_an_image("data:…", "its encoding is damaged");
+    let (header, data) = url.split_once(',').ok_or_else(damaged)?;
+    let bytes: Vec<u8> = percent_encoding::percent_decode_str(data).collect();
+    match header.trim_end().to_ascii_lowercase().ends_with("base64") {
+        true => base64_simd::forgiving_decode_to_vec(&bytes).map_err(|_| damaged()),
+        false => Ok(bytes),
+    }
+}

@@ -1,0 +1,79 @@
+//! SVG, which Gmail and Outlook do not show, to PNG.
+
+use std::sync::{Arc, LazyLock, Mutex};
+
+use resvg::tiny_skia::{Pixmap, Transform};
+use resvg::usvg::fontdb::{Database, Family, Query};
+use resvg::usvg::{self, FontdbResolver, ImageHrefResolver, Options, Resolvers, Tree};
+
+use super::{COLUMN, Encoded, Kind, Size, not_an_image};
+use crate::assets::{self, Assets};
+use crate::cache::lock;
+use crate::error::{Error, Result, Warning, quote};
+use crate::limits;
+use crate::render::link;
+
+/// Loaded only when an SVG has text.
+static FONTS: LazyLock<Arc<Database>> = LazyLock::new(|| {
+    let mut fonts = Database::new();
+    fonts.load_system_fonts();
+    // Text in a missing font falls back on the generic families, and is dropped if they are missing too.
+    let has = |family| fonts.query(&Query { families: &[family], ..Query::default() }).is_some();
+    let (has_serif, has_sans) = (has(Family::Serif), has(Family::SansSerif));
+    let common =
+        ["Arial", "Liberation Sans", "DejaVu Sans", "Noto Sans"].into_iter().find(|&name| has(Family::Name(name)));
+    let any = common.map(str::to_owned).or_else(|| Some(fonts.faces().next()?.families.first()?.0.clone()));
+    any.iter().filter(|_| !has_serif).for_each(|name| fonts.set_serif_family(name));
+    any.iter().filter(|_| !has_sans).for_each(|name| fonts.set_sans_serif_family(name));
+    Arc::new(fonts)
+});
+
+pub(super) fn rasterize(name: &str, bytes: &[u8], shown_width: Option<u32>, assets: &Assets) -> Result<Encoded> {
+    let tree = parse(name, bytes, assets)?;
+    let (width, height) = (tree.size().width(), tree.size().height());
+    let size = Size { width: width.ceil() as u32, height: height.ceil() as u32 };
+    // Twice as dense as it is shown.
+    let scale = 2.0 * shown_width.unwrap_or(size.width.min(COLUMN)).clamp(1, 2 * COLUMN) as f32 / width;
+    let pixels = Size::checked(name, (width * scale).round() as u64, (height * scale).round().max(1.0) as u64)?;
+    let mut pixmap = Pixmap::new(pixels.width, pixels.height).ok_or_else(|| not_an_image(name, "it has no size"))?;
+    resvg::render(&tree, Transform::from_scale(scale, scale), &mut pixmap.as_mut());
+    let png = pixmap.encode_png().map_err(|error| not_an_image(name, &error.to_string()))?;
+    let loses_text = memchr::memmem::find(bytes, b"<text").is_some() && FONTS.is_empty();
+    let warning = loses_text.then(|| {
+        Warning::new("svg-text-lost", format!("the text in {} is left out: no font is installed", quote(name)))
+            .with_hint("install a font, or convert the text to outlines")
+    });
+    Ok(Encoded { kind: Kind::Png, bytes: png, size, warning })
+}
+
+fn parse(name: &str, bytes: &[u8], assets: &Assets) -> Result<Tree> {
+    let (failure, decode) = (Mutex::new(None::<Error>), ImageHrefResolver::default_data_resolver());
+    let inner_image = |data: Result<Vec<u8>>, options: &Options, resolvers: &Resolvers<'_>| {
+        let checked = data.and_then(|data| match imagesize::blob_size(&data) {
+            Ok(size) => Size::checked(name, size.width as u64, size.height as u64).map(|_| data),
+            Err(_) => Ok(data),
+        });
+        let data = checked.map_err(|error| *lock(&failure) = Some(error.about(&quote(name)))).ok()?;
+        decode("text/plain", Arc::new(data), options, resolvers)
+    };
+    let read = |url: &str| match link::is_local(name) && link::is_local(url) {
+        true => assets.read(&assets::beside(name, &link::to_paths(url)[0]), limits::MESSAGE_BYTES),
+        false => assets
+            .fetch(url)
+            .unwrap_or_else(|| Err(not_an_image(url, "an image inside an SVG must be a file, or be fetched"))),
+    };
+    let fonts = FontdbResolver::new(|| FONTS.clone());
+    let image_href = ImageHrefResolver {
+        resolve_data: Box::new(|media_type, data, options, resolvers| match media_type {
+            "image/svg+xml" => decode(media_type, data, options, resolvers),
+            _ => inner_image(Ok(data.to_vec()), options, resolvers),
+        }),
+        resolve_string: Box::new(|url, options, resolvers| inner_image(read(url), options, resolvers)),
+    };
+    let options = Options { max_depth: limits::NESTING as u32, ..Options::default() };
+    let tree = Tree::from_data(bytes, &options, &Resolvers { image_href, font: &fonts });
+    if let Some(error) = lock(&failure).take() {
+        return Err(error);
+    }
+    tree.map_err(|error: usvg::Error| not_an_image(name, &format!("its SVG is damaged ({error})")))
+}

@@ -1,0 +1,144 @@
+//! Gathers a page's CSS and moves it into `style` attributes.
+
+use std::collections::BTreeSet;
+
+use css_inline::CSSInliner;
+
+use super::plan::{Expansion, Plan};
+use super::skeleton::Notes;
+use super::{link, stylesheet};
+use crate::assets::Assets;
+use crate::css;
+use crate::error::{Error, ErrorKind, Result, Warning, quote};
+use crate::html::{self, Kind, Tag};
+use crate::marker::{self, Values};
+
+/// Attributes that selectors match on, so that a value in one changes the rendering.
+const MATCHED_ON: [&str; 2] = ["class", "dir"];
+
+/// The inlined page, and the indices of the values that went into it.
+pub(super) fn inline(
+    page: &str,
+    plan: &Plan<'_>,
+    expansion: &Expansion<'_>,
+    notes: &mut Notes<'_>,
+) -> Result<(String, Vec<usize>)> {
+    let mut gatherer =
+        Gatherer { assets: &plan.files.assets, values: &expansion.values, notes, baked: BTreeSet::new() };
+    let mut page = gatherer.page(page)?;
+    for (path, line) in &expansion.recipe.stylesheets {
+        let sheet = stylesheet::load(path, gatherer.assets).map_err(|error| match line {
+            Some(line) => error.on_line(*line).in_file(plan.document.file.as_ref()),
+            None => error,
+        })?;
+        page.extend(["<style>", &gatherer.sheet(&sheet)?, "</style>"]);
+    }
+    let inliner = CSSInliner::options()
+        .load_remote_stylesheets(false)
+        .keep_link_tags(true)
+        .keep_style_tags(true)
+        .remove_inlined_selectors(true)
+        .resolve_css_variables(true)
+        .minify_css(true)
+        .build();
+    let inlined = inliner.inline(&page).map_err(|error| {
+        Error::new(ErrorKind::Input, format!("the CSS cannot be inlined: {error}"))
+            .with_hint("look for a bracket or a quote that is not closed")
+    })?;
+    Ok((inlined, gatherer.baked.into_iter().collect()))
+}
+
+struct Gatherer<'a, 'b> {
+    assets: &'a Assets,
+    values: &'a Values,
+    notes: &'a mut Notes<'b>,
+    baked: BTreeSet<usize>,
+}
+
+impl Gatherer<'_, '_> {
+    fn page(&mut self, page: &str) -> Result<String> {
+        let (mut out, mut open_style) = (String::with_capacity(page.len()), None);
+        for mut token in html::tokens(page) {
+            match (&mut token.kind, open_style.take()) {
+                (Kind::Start(tag), _) if tag.name == "style" => {
+                    open_style = tag
+                        .get(stylesheet::BUILT_IN)
+                        .is_none()
+                        .then(|| tag.get("media").unwrap_or_default().to_owned());
+                    tag.remove("media");
+                }
+                (Kind::Text, Some(media)) => {
+                    let sheet = stylesheet::with_imports(token.source, self.assets)
+                        .map_err(|error| self.notes.place(error, "<style"))?;
+                    out += &self.sheet(&stylesheet::for_media(sheet, &media))?;
+                    continue;
+                }
+                (Kind::Start(tag), _) => match self.linked_sheet(tag)? {
+                    Some(sheet) => {
+                        out.extend(["<style>", &self.sheet(&sheet)?, "</style>"]);
+                        continue;
+                    }
+                    None => self.attributes(tag)?,
+                },
+                _ => {}
+            }
+            token.write(&mut out);
+        }
+        Ok(out)
+    }
+
+    fn linked_sheet(&mut self, tag: &Tag) -> Result<Option<String>> {
+        let is_sheet =
+            tag.name == "link" && tag.get("rel").is_some_and(|rel| rel.trim().eq_ignore_ascii_case("stylesheet"));
+        let Some(url) = tag.get("href").filter(|url| is_sheet && link::is_local(url)) else { return Ok(None) };
+        let path = self.values.fill(&link::to_paths(url)[0]);
+        if marker::is_in(url) {
+            self.baked.extend(marker::indices(url));
+            self.assets.check_chosen(crate::assets::folder_of(marker::prefix(url)), &path)?;
+        }
+        let sheet = stylesheet::load(&path, self.assets).map_err(|error| self.notes.place(error, url))?;
+        Ok(Some(stylesheet::for_media(sheet, tag.get("media").unwrap_or_default())))
+    }
+
+    fn sheet(&mut self, sheet: &str) -> Result<String> {
+        let sheet = self.bake(sheet)?;
+        for rule in css::rules(&sheet).iter().filter(|rule| !rule.selector().starts_with('@')) {
+            let declarations =
+                css::split_declarations(rule.block.filter(|block| !block.contains('{')).unwrap_or_default());
+            // A leading `*` is a hack for old browsers, and meant to be skipped.
+            for malformed in declarations.iter().filter(|text| !css::is_declaration(text.trim_start_matches('*'))) {
+                self.warn(malformed);
+            }
+        }
+        Ok(stylesheet::keep_overrides(&sheet))
+    }
+
+    fn bake(&mut self, css: &str) -> Result<String> {
+        stylesheet::fill(css, self.values, |index| self.baked.extend([index]))
+    }
+
+    fn attributes(&mut self, tag: &mut Tag) -> Result<()> {
+        for name in MATCHED_ON {
+            if let Some(marked) = tag.get(name).filter(|value| marker::is_in(value)) {
+                self.baked.extend(marker::indices(marked));
+                tag.set(name, self.values.fill(marked));
+            }
+        }
+        let Some(style) = tag.get("style") else { return Ok(()) };
+        let style = self.bake(style)?;
+        // QUIRK: css-inline fails on the whole page for one of these.
+        let (good, malformed): (Vec<_>, Vec<_>) =
+            css::split_declarations(&style).into_iter().partition(|text| css::is_declaration(text));
+        malformed.iter().for_each(|text| self.warn(text));
+        tag.set("style", if malformed.is_empty() { style.clone() } else { good.join("; ") });
+        Ok(())
+    }
+
+    fn warn(&mut self, declaration: &str) {
+        let warning = Warning::new(
+            "malformed-css",
+            format!("the declaration {} is malformed, and is left out", quote(declaration)),
+        );
+        self.notes.warn(warning.with_hint("write `property: value;`"), declaration);
+    }
+}

@@ -1,0 +1,63 @@
+//! The `lang` and `dir` of a themed message.
+
+use crate::document::Document;
+use crate::error::{Error, ErrorKind, Result, quote};
+
+const RIGHT_TO_LEFT: [&str; 12] = ["ar", "arc", "ckb", "dv", "fa", "he", "iw", "ps", "sd", "ug", "ur", "yi"];
+
+/// What a document's letters tell. Few scripts name their language; for the others it is `und`, undetermined, since a
+/// wrong language makes a screen reader mispronounce every word.
+pub(super) struct Guess {
+    lang: &'static str,
+    is_right_to_left: bool,
+    /// A `dir` in the front matter, which beats all else.
+    stated_dir: Option<&'static str>,
+}
+
+impl Guess {
+    pub(super) fn of(document: &Document) -> Self {
+        let (mut kana, mut hangul, mut right_to_left, mut all) = (0, 0, 0, 0);
+        for c in document.body.chars().take(4000).filter(|c| c.is_alphabetic()) {
+            match c {
+                '\u{3040}'..='\u{30ff}' => kana += 1,
+                '\u{ac00}'..='\u{d7af}' => hangul += 1,
+                '\u{590}'..='\u{8ff}' => right_to_left += 1,
+                _ => {}
+            }
+            all += 1;
+        }
+        let lang = [("ja", kana), ("ko", hangul)]
+            .into_iter()
+            .find(|&(_, count)| count * 6 > all)
+            .map_or("und", |(lang, _)| lang);
+        let stated_dir =
+            ["rtl", "ltr"].into_iter().find(|&dir| document.variables.get("dir").is_some_and(|stated| stated == dir));
+        Self { lang, is_right_to_left: right_to_left * 2 > all, stated_dir }
+    }
+
+    pub(super) fn settle(&self, stated: Option<String>) -> (String, &'static str) {
+        let is_right_to_left =
+            stated.as_ref().map_or(self.is_right_to_left, |tag| is_right_to_left(&tag.to_ascii_lowercase()));
+        let dir = self.stated_dir.unwrap_or(if is_right_to_left { "rtl" } else { "ltr" });
+        (stated.unwrap_or_else(|| self.lang.to_owned()), dir)
+    }
+}
+
+fn is_right_to_left(tag: &str) -> bool {
+    let mut subtags = tag.split('-');
+    match (subtags.next(), subtags.find(|subtag| subtag.len() == 4)) {
+        (_, Some(script)) => matches!(script, "arab" | "hebr"),
+        (language, None) => language.is_some_and(|language| RIGHT_TO_LEFT.contains(&language)),
+    }
+}
+
+pub(super) fn checked(typed: &str) -> Result<String> {
+    let tag = typed.trim().replace('_', "-");
+    let is_subtag = |subtag: &str| (1..=8).contains(&subtag.len()) && subtag.bytes().all(|b| b.is_ascii_alphanumeric());
+    if tag.split('-').all(is_subtag) && tag.split('-').next().is_some_and(|language| (2..=3).contains(&language.len()))
+    {
+        return Ok(tag);
+    }
+    Err(Error::new(ErrorKind::Input, format!("{} is not a language tag", quote(typed)))
+        .with_hint("write one such as `en`, `ja` or `pt-BR`"))
+}

@@ -1,0 +1,115 @@
+//! URLs: what kind one is, and how a value becomes part of one.
+
+use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
+
+use crate::address;
+use crate::error::{Error, ErrorKind, Result, quote};
+use crate::html::{URL_COMPONENT, url_scheme};
+use crate::marker::{self, Piece, Value, Values};
+
+const IN_PATH: &AsciiSet = &URL_COMPONENT.remove(b'/');
+const IN_MAILTO: &AsciiSet = &URL_COMPONENT.remove(b'@');
+const IN_TEL: &AsciiSet = &URL_COMPONENT.remove(b'+');
+const NEVER_IN_URL: &AsciiSet = &CONTROLS.add(b' ').add(b'"').add(b'<').add(b'>');
+
+/// Whether `url` names a file beside the document, or elsewhere on this machine.
+pub(super) fn is_local(url: &str) -> bool {
+    let url = url.trim();
+    !url.is_empty()
+        && !url.starts_with('#')
+        && !url.starts_with("//")
+        && url_scheme(url).is_none_or(|scheme| scheme == "file")
+}
+
+pub(super) fn is_web(url: &str) -> bool {
+    url.trim().starts_with("//") || matches!(url_scheme(url).as_deref(), Some("http" | "https"))
+}
+
+pub(super) fn is_script(url: &str) -> bool {
+    matches!(url_scheme(url).as_deref(), Some("javascript" | "vbscript"))
+}
+
+/// The paths that a local `url` may mean, the likeliest first: a browser's reading, then the text as typed.
+pub(super) fn to_paths(url: &str) -> Vec<String> {
+    let url = url.trim();
+    if let Some(path) =
+        url::Url::parse(url).ok().filter(|url| url.scheme() == "file").and_then(|url| url.to_file_path().ok())
+    {
+        return vec![path.to_string_lossy().into_owned()];
+    }
+    let decode = |text| percent_decode_str(text).decode_utf8_lossy().into_owned();
+    let as_browsed = decode(url.split(['?', '#']).next().unwrap_or(url));
+    let mut paths = vec![as_browsed.clone(), decode(url), url.to_owned(), as_browsed.replace('\\', "/")];
+    paths.dedup();
+    paths
+}
+
+pub(super) fn from_path(path: &str) -> String {
+    utf8_percent_encode(path, IN_PATH).to_string()
+}
+
+/// The URL that `marked` spells. A value at its start is a URL; a later one is encoded for the part that it lands in.
+pub(super) fn fill(marked: &str, values: &Values) -> Result<String> {
+    let mut url = String::with_capacity(marked.len() + 32);
+    for piece in marker::split(marked.trim()) {
+        match piece {
+            Piece::Literal(text) => url.push_str(text),
+            Piece::Value(index) => {
+                let value = values.get(index);
+                append(&mut url, value).map_err(|error| value.blame(error))?;
+            }
+        }
+    }
+    Ok(url)
+}
+
+fn append(url: &mut String, value: &Value) -> Result<()> {
+    if url.is_empty() {
+        url.extend(utf8_percent_encode(whole_url(value.text.trim())?, NEVER_IN_URL));
+        return Ok(());
+    }
+    let kept = match url_scheme(url).as_deref() {
+        _ if url.contains(['?', '#']) => URL_COMPONENT,
+        Some("mailto") => IN_MAILTO,
+        Some("tel" | "sms") => IN_TEL,
+        _ if ends_in_host(url) => {
+            url.push_str(&host(value.text.trim())?);
+            return Ok(());
+        }
+        // After only `/`, another slash would start a host.
+        _ if url == "/" => URL_COMPONENT,
+        _ => IN_PATH,
+    };
+    match value.is_percent_encoded {
+        true => url.push_str(&value.text),
+        false => url.extend(utf8_percent_encode(&value.text, kept)),
+    }
+    Ok(())
+}
+
+fn ends_in_host(url: &str) -> bool {
+    let after_scheme = url.split_once(':').filter(|_| url_scheme(url).is_some()).map_or(url, |(_, rest)| rest);
+    (is_web(url) || after_scheme.starts_with("//")) && !after_scheme.trim_start_matches('/').contains('/')
+}
+
+fn whole_url(text: &str) -> Result<&str> {
+    let is_valid = !text.contains(char::is_control)
+        && url::Url::parse(text).is_ok_and(|url| match url.scheme() {
+            "http" | "https" => text[url.scheme().len()..].starts_with("://"),
+            "mailto" | "tel" => !url.path().is_empty(),
+            _ => false,
+        });
+    if is_valid {
+        return Ok(text);
+    }
+    let message = if text.is_empty() { "the link is empty".into() } else { format!("{} is not a link", quote(text)) };
+    Err(Error::new(ErrorKind::Template, message)
+        .with_hint("a value that starts a link must start with `https://`, `http://`, `mailto:` or `tel:`"))
+}
+
+fn host(text: &str) -> Result<String> {
+    address::ascii_host(text).ok_or_else(|| {
+        Error::new(ErrorKind::Template, format!("{} is not a host name", quote(text)))
+            .with_hint("this value stands in the host of a URL; for a path, write the `/` before it in the document")
+    })
+}

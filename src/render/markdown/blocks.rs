@@ -1,0 +1,50 @@
+//! The blocks whose usual HTML does not work in mail: alerts, tasks, tables and code.
+
+use pulldown_cmark::{BlockQuoteKind, Event, Tag, TagEnd};
+
+use super::raw;
+
+pub(super) fn render(events: Vec<Event<'_>>) -> Vec<Event<'_>> {
+    let (mut out, mut item) = (Vec::with_capacity(events.len()), 0);
+    #[cfg(feature = "highlight")]
+    let mut highlighter = super::highlight::Highlighter::new();
+    for event in events {
+        match event {
+            Event::Start(Tag::BlockQuote(Some(kind))) => out.push(raw(alert(kind))),
+            Event::Start(Tag::Item) => {
+                item = out.len();
+                out.push(event);
+            }
+            Event::TaskListMarker(is_done) => {
+                out[item] = raw("<li class=\"task\">");
+                out.push(Event::Text(if is_done { "☑ " } else { "☐ " }.into()));
+            }
+            // A table that is too wide scrolls by itself, and leaves the column as it is.
+            Event::Start(Tag::Table(_)) => out.extend([raw("<div class=\"table\">"), event]),
+            Event::End(TagEnd::Table) => out.extend([event, raw("</div>\n")]),
+            #[cfg(feature = "highlight")]
+            Event::Text(code) => {
+                let html = match out.last() {
+                    Some(Event::Start(Tag::CodeBlock(pulldown_cmark::CodeBlockKind::Fenced(info)))) => {
+                        highlighter.to_html(&code, info)
+                    }
+                    _ => None,
+                };
+                out.push(html.map_or(Event::Text(code), raw));
+            }
+            _ => out.push(event),
+        }
+    }
+    out
+}
+
+fn alert(kind: BlockQuoteKind) -> String {
+    let title = match kind {
+        BlockQuoteKind::Note => "Note",
+        BlockQuoteKind::Tip => "Tip",
+        BlockQuoteKind::Important => "Important",
+        BlockQuoteKind::Warning => "Warning",
+        BlockQuoteKind::Caution => "Caution",
+    };
+    format!("<blockquote class=\"alert alert-{}\">\n<p class=\"alert-title\">{title}</p>\n", title.to_lowercase())
+}

@@ -1,0 +1,132 @@
+//! `::: name` … `:::` wraps blocks in a class, and `::: columns` sets them side by side.
+//!
+//! Before parsing, each fence becomes an HTML comment, which ends any block. Afterwards the comments become elements.
+
+use std::ops::Range;
+
+use pulldown_cmark::{Event, Tag, TagEnd};
+
+use super::source::Edit;
+use super::{Warn, attributes, raw};
+use crate::error::{Result, Warning, quote};
+use crate::{html, limits};
+
+/// With a noncharacter, so that no comment of the author's is taken for one.
+const START: &str = "<!--\u{fdd2}";
+const END: &str = " -->";
+
+pub(super) fn is_fence(line: &str) -> bool {
+    line.trim_start().starts_with(":::")
+}
+
+/// The edits for the `fences`, which are whole lines of `body`.
+pub(super) fn mark(body: &str, fences: Vec<Range<usize>>, warn: Warn<'_>) -> Result<Vec<Edit>> {
+    let (mut edits, mut open) = (Vec::new(), Vec::new());
+    for range in fences {
+        let line = &body[range.clone()];
+        let indent = &line[..line.len() - line.trim_start().len()];
+        let (classes, title) = match line.trim().trim_matches(':').trim() {
+            "" if open.pop().is_some() => (String::new(), ""),
+            "" => {
+                let warning = Warning::new("unmatched-fence", "this `:::` closes nothing, and is shown as text");
+                warn(warning.with_hint("open the block with `::: name`, or remove this line"), &body[range.start..]);
+                continue;
+            }
+            words => {
+                let Some(named) = classes(words) else { continue };
+                open.push(line);
+                limits::check_depth("the document", open.len())?;
+                named
+            }
+        };
+        let title = if title.is_empty() { String::new() } else { format!("{indent}**{title}**\n") };
+        edits.push((range, format!("\n{indent}{START}{classes}{END}\n{title}").into()));
+    }
+    for line in open {
+        let warning = Warning::new(
+            "unmatched-fence",
+            format!("{} is never closed, so it reaches to the end", quote(line.trim())),
+        );
+        warn(warning.with_hint("end the block with a line that holds only `:::`"), line);
+        edits.push((body.len()..body.len(), format!("\n\n{START}{END}\n").into()));
+    }
+    Ok(edits)
+}
+
+/// The classes that an opening fence names, and the title after them.
+fn classes(words: &str) -> Option<(String, &str)> {
+    if let Some((stated, title)) = attributes::leading(words) {
+        return stated.into_iter().find(|(name, _)| *name == "class").map(|(_, classes)| (classes, title.trim()));
+    }
+    let (name, title) = words.split_once(char::is_whitespace).unwrap_or((words, ""));
+    name.chars().all(|c| c.is_alphanumeric() || c == '-' || c == '_').then(|| (name.to_owned(), title.trim()))
+}
+
+struct Container {
+    classes: String,
+    /// Where its events start, and where each block directly inside it ends.
+    bounds: Vec<usize>,
+    /// How many other elements were open around it.
+    depth: usize,
+}
+
+pub(super) fn render(events: Vec<Event<'_>>) -> Vec<Event<'_>> {
+    let (mut out, mut open, mut depth) = (Vec::with_capacity(events.len()), Vec::<Container>::new(), 0_usize);
+    let mut events = events.into_iter().peekable();
+    while let Some(event) = events.next() {
+        let fence = match (&event, events.peek()) {
+            (Event::Start(Tag::HtmlBlock), Some(Event::Html(line))) => {
+                line.trim().strip_prefix(START).and_then(|rest| rest.strip_suffix(END))
+            }
+            _ => None,
+        };
+        if let Some(classes) = fence.map(str::to_owned) {
+            events.find(|event| matches!(event, Event::End(TagEnd::HtmlBlock)));
+            if !classes.is_empty() {
+                open.push(Container { classes, bounds: vec![out.len()], depth });
+                continue;
+            }
+            open.pop().into_iter().for_each(|container| close(container, &mut out));
+        } else {
+            match event {
+                Event::Start(_) => depth += 1,
+                Event::End(_) => depth = depth.saturating_sub(1),
+                _ => {}
+            }
+            out.push(event);
+        }
+        if let Some(container) = open.last_mut().filter(|container| container.depth == depth) {
+            container.bounds.push(out.len());
+        }
+    }
+    out
+}
+
+fn close(Container { classes, bounds, .. }: Container, out: &mut Vec<Event<'_>>) {
+    let mut inner = out.split_off(bounds[0]).into_iter();
+    out.push(raw(format!("<div class=\"{}\">", html::escape(&classes))));
+    let count = bounds.len() - 1;
+    if count > 1 && classes.split(' ').any(|class| class == "columns") {
+        // Outlook gets a table. Elsewhere the least width stacks the columns, even where `<style>` is removed.
+        let (share, least) = (f64::floor(1000.0 / count as f64) / 10.0, (520 / count).min(230));
+        out.push(raw("<!--[if mso]><table role=\"presentation\" width=\"100%\" cellpadding=\"0\" cellspacing=\"0\"><tr><![endif]-->"));
+        for (index, bounds) in bounds.windows(2).enumerate() {
+            let place = if index == 0 {
+                "first"
+            } else if index + 1 == count {
+                "last"
+            } else {
+                "middle"
+            };
+            out.push(raw(format!(
+                "<!--[if mso]><td width=\"{share}%\" valign=\"top\"><![endif]--><div class=\"cell\" \
+                 style=\"display:inline-block;vertical-align:top;width:{share}%;min-width:{least}px\"><div class=\"cell-{place}\">"
+            )));
+            out.extend(inner.by_ref().take(bounds[1] - bounds[0]));
+            out.push(raw("</div></div><!--[if mso]></td><![endif]-->"));
+        }
+        out.push(raw("<!--[if mso]></tr></table><![endif]-->"));
+    }
+    out.extend(inner);
+    out.push(raw("</div>\n"));
+}

@@ -1,0 +1,82 @@
+//! Markdown to HTML: CommonMark, GitHub's extensions, and what mail needs on top.
+//!
+//! [`source`] rewrites what the parser would misread. Each other module is one pass over the parser's events.
+
+mod attributes;
+mod autolink;
+mod blocks;
+mod breaks;
+mod containers;
+mod footnotes;
+mod headings;
+#[cfg(feature = "highlight")]
+mod highlight;
+mod source;
+
+use std::ops::Range;
+
+use pulldown_cmark::{Event, Options, Parser, TextMergeWithOffset};
+
+pub(super) use breaks::Breaks;
+
+use super::skeleton::Notes;
+use crate::error::{Result, Warning};
+use crate::limits;
+
+pub(super) fn to_mail_html(body: &str, breaks: Breaks, notes: &mut Notes<'_>) -> Result<String> {
+    to_html(body, breaks, &mut |warning, about| notes.warn(warning, about))
+}
+
+/// For a page in a browser, where lines reflow.
+pub(crate) fn to_web_html(body: &str) -> Result<String> {
+    to_html(body, Breaks::Never, &mut |_, _| {})
+}
+
+/// For a value in an HTML document. A single paragraph comes without its `<p>`, so that it can stand in a sentence.
+pub(super) fn to_inline_html(text: &str) -> Result<String> {
+    let html = to_html(text, Breaks::Auto, &mut |_, _| {})?;
+    let only_paragraph = html.strip_prefix("<p>").and_then(|rest| rest.strip_suffix("</p>\n"));
+    Ok(only_paragraph.filter(|inner| !inner.contains("<p>")).map(str::to_owned).unwrap_or(html))
+}
+
+/// Takes a warning, and the text of the document that it is about.
+type Warn<'a> = &'a mut dyn FnMut(Warning, &str);
+
+fn to_html(body: &str, breaks: Breaks, warn: Warn<'_>) -> Result<String> {
+    let source = source::prepare(body, warn)?;
+    let events = breaks::resolve(&source, parse(&source)?, breaks);
+    let events = headings::anchor(autolink::link(attributes::apply(events)));
+    let events = blocks::render(containers::render(footnotes::gather(events)));
+    let mut html = String::with_capacity(source.len() * 2);
+    pulldown_cmark::html::push_html(&mut html, events.into_iter());
+    Ok(html)
+}
+
+fn parser(source: &str) -> Parser<'_> {
+    let blocks = Options::ENABLE_TABLES | Options::ENABLE_FOOTNOTES | Options::ENABLE_GFM;
+    Parser::new_ext(source, blocks | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS)
+}
+
+fn parse(source: &str) -> Result<Vec<(Event<'_>, Range<usize>)>> {
+    let (mut events, mut depth) = (Vec::new(), 0_usize);
+    for (event, range) in TextMergeWithOffset::new(parser(source).into_offset_iter()) {
+        match event {
+            Event::Start(_) => depth += 1,
+            Event::End(_) => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        limits::check_depth("the document", depth)?;
+        events.push((source::without_glue(event), range));
+    }
+    Ok(events)
+}
+
+fn raw<'a>(html: impl Into<pulldown_cmark::CowStr<'a>>) -> Event<'a> {
+    Event::InlineHtml(html.into())
+}
+
+/// Chinese and Japanese, which put no space between words. Korean does.
+fn is_unspaced(c: char) -> bool {
+    matches!(c, '\u{2e80}'..='\u{312f}' | '\u{3190}'..='\u{9fff}' | '\u{f900}'..='\u{faff}' | '\u{fe30}'..='\u{fe4f}')
+        || matches!(c, '\u{ff00}'..='\u{ff9f}' | '\u{20000}'..='\u{3ffff}')
+}

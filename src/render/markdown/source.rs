@@ -1,0 +1,130 @@
+//! Rewrites the few things in the source that CommonMark reads otherwise than people mean them.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use pulldown_cmark::{CowStr, Event, Tag};
+
+use super::{Warn, containers, is_unspaced};
+use crate::error::Result;
+use crate::limits;
+
+/// The signature line, spelled so that it is not the underline of a heading.
+pub(super) const SIGNATURE: &str = "\\-\\-";
+/// A noncharacter, which the parser takes for a letter. It is gone from the events.
+const GLUE: &str = "\u{fdd1}";
+const IMAGE_ENDINGS: [&str; 7] = [".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg", ".bmp"];
+
+/// Text to put in place of a range.
+pub(super) type Edit = (Range<usize>, Cow<'static, str>);
+
+pub(super) fn prepare<'a>(body: &'a str, warn: Warn<'_>) -> Result<Cow<'a, str>> {
+    let (mut edits, mut fences, mut start) = (Vec::new(), Vec::new(), 0);
+    for line in body.split('\n') {
+        check_depth(line)?;
+        let range = start..start + line.len();
+        start = range.end + 1;
+        if line == "-- " || (line == "--" && body.get(start..).is_some_and(|rest| !rest.starts_with('\n'))) {
+            edits.push((range, SIGNATURE.into()));
+        } else if containers::is_fence(line) {
+            fences.push(range);
+        } else {
+            spaced_images(line, range.start, &mut edits);
+            emphasis_beside_cjk(line, range.start, &mut edits);
+        }
+    }
+    if edits.is_empty() && fences.is_empty() {
+        return Ok(body.into());
+    }
+    let verbatim = verbatim_ranges(body);
+    let is_prose = |at: usize| {
+        let last_begun = verbatim[..verbatim.partition_point(|range| range.start < at)].last();
+        last_begun.is_none_or(|range| range.end <= at)
+    };
+    edits.retain(|(range, _)| is_prose(range.start));
+    fences.retain(|range| is_prose(range.end - 1));
+    edits.extend(containers::mark(body, fences, warn)?);
+    edits.sort_by_key(|(range, _)| range.start);
+
+    let (mut out, mut copied) = (String::with_capacity(body.len() + 256), 0);
+    for (range, text) in edits {
+        out.extend([&body[copied..range.start], &text]);
+        copied = range.end;
+    }
+    Ok((out + &body[copied..]).into())
+}
+
+/// The parser would build the whole tree first, which takes fifty times the memory of the text.
+fn check_depth(line: &str) -> Result<()> {
+    let prefix = &line[..line.find(|c: char| !" \t>-+*.)0123456789".contains(c)).unwrap_or(line.len())];
+    let is_rule = prefix.len() == line.len() && !line.contains(['>', '+', '.', ')']);
+    let items = prefix.as_bytes().windows(2).filter(|pair| b"-+*.)".contains(&pair[0]) && pair[1] == b' ').count();
+    limits::check_depth("the document", if is_rule { 0 } else { items + prefix.matches('>').count() })
+}
+
+/// Where code stands, in order.
+fn verbatim_ranges(body: &str) -> Vec<Range<usize>> {
+    let is_verbatim = |(event, range): &(Event<'_>, Range<usize>)| match event {
+        Event::Start(Tag::CodeBlock(_)) | Event::Code(_) | Event::InlineHtml(_) => true,
+        Event::Start(Tag::HtmlBlock) => ["<pre", "<!--", "<style", "<script"]
+            .iter()
+            .any(|start| body[range.clone()].trim_start().starts_with(start)),
+        _ => false,
+    };
+    super::parser(body).into_offset_iter().filter(is_verbatim).map(|(_, range)| range).collect()
+}
+
+/// `![](my pic.png)` becomes `![](<my pic.png>)`.
+fn spaced_images(line: &str, offset: usize, edits: &mut Vec<Edit>) {
+    const LONGEST: usize = 1000;
+    for (at, _) in line.match_indices("![") {
+        let image = &line[at..line.floor_char_boundary(at + LONGEST)];
+        let Some(start) = image.find(']').filter(|&end| image[end..].starts_with("](")).map(|end| end + 2) else {
+            continue;
+        };
+        let ends = image[start..].match_indices(')').map(|(end, _)| &image[start..start + end]);
+        let mut paths = ends.take(2).filter(|path| path.matches('(').count() == path.matches(')').count());
+        let is_image = |path: &str| IMAGE_ENDINGS.iter().any(|ending| path.to_ascii_lowercase().ends_with(ending));
+        if let Some(path) =
+            paths.next().filter(|path| is_image(path) && path.trim().contains(' ') && !path.contains(['<', '>', '"']))
+        {
+            let start = offset + at + start;
+            edits.extend([(start..start, "<".into()), (start + path.len()..start + path.len(), ">".into())]);
+        }
+    }
+}
+
+/// CommonMark wants a space outside a delimiter that has punctuation inside it, and CJK text has no spaces.
+fn emphasis_beside_cjk(line: &str, offset: usize, edits: &mut Vec<Edit>) {
+    let is_cjk = |c: char| is_unspaced(c) || matches!(c, '\u{ac00}'..='\u{d7af}');
+    let is_punctuation = |c: char| !c.is_alphanumeric() && !c.is_whitespace() && !"\\*~".contains(c);
+    let mut at = if line.is_ascii() { line.len() } else { 0 };
+    while let Some(start) = line[at..].find(['*', '~']).map(|found| at + found) {
+        at = line.len() - line[start..].trim_start_matches(['*', '~']).len();
+        let (Some(before), Some(after)) = (line[..start].chars().next_back(), line[at..].chars().next()) else {
+            continue;
+        };
+        if (is_cjk(before) || is_cjk(after)) && &line[start..at] != "~" {
+            let closes = (is_punctuation(before) && after.is_alphanumeric()).then_some(start);
+            let opens = (before.is_alphanumeric() && is_punctuation(after)).then_some(at);
+            edits.extend(closes.or(opens).map(|at| (offset + at..offset + at, GLUE.into())));
+        }
+    }
+}
+
+pub(super) fn without_glue(mut event: Event<'_>) -> Event<'_> {
+    let strip = |text: &mut CowStr<'_>| {
+        if !text.is_ascii() && text.contains(GLUE) {
+            *text = text.replace(GLUE, "").into();
+        }
+    };
+    match &mut event {
+        Event::Text(text) | Event::Html(text) | Event::InlineHtml(text) | Event::Code(text) => strip(text),
+        Event::Start(Tag::Link { dest_url, title, .. } | Tag::Image { dest_url, title, .. }) => {
+            strip(dest_url);
+            strip(title);
+        }
+        _ => {}
+    }
+    event
+}

@@ -1,0 +1,60 @@
+//! A [`Document`] to [`Content`].
+//!
+//! Every document takes the same three steps. [`Plan::expand`] runs its templates, if any, and leaves a marker for each
+//! value. [`Skeleton::build`] does the slow work: Markdown, theme, CSS, images and text. [`Skeleton::fill`] puts the
+//! values in. A template repeats only the first and the last for each row.
+
+mod fields;
+mod files;
+mod finish;
+mod image;
+mod inline;
+mod language;
+mod link;
+pub(crate) mod markdown;
+mod nesting;
+mod outline;
+mod plan;
+mod runs;
+mod skeleton;
+mod stylesheet;
+mod tag;
+mod text;
+mod theme;
+
+pub(crate) use plan::{Plan, Recipe};
+pub(crate) use skeleton::Skeleton;
+
+use crate::assets::Assets;
+use crate::content::Content;
+use crate::document::Document;
+use crate::error::Result;
+
+/// Renders documents with the files that its [`Assets`] give.
+///
+/// ```
+/// use mhtmail::{Assets, Document, Renderer};
+///
+/// let content = Renderer::new(Assets::new()).render(&Document::markdown("See the **[log](https://example.com/log)**.")?)?;
+/// assert!(content.html().contains("<strong"));
+/// assert_eq!(content.text(), "See the log <https://example.com/log>.\n");
+/// # Ok::<(), mhtmail::Error>(())
+/// ```
+#[derive(Debug, Clone)]
+pub struct Renderer {
+    pub(crate) assets: Assets,
+}
+
+impl Renderer {
+    /// Makes a renderer that reads only what `assets` allows.
+    pub fn new(assets: Assets) -> Self {
+        Self { assets }
+    }
+
+    /// Renders a document as it is: braces are text. To fill them, use a [`Template`](crate::Template).
+    pub fn render(&self, document: &Document) -> Result<Content> {
+        let plan = Plan::literal(document, &self.assets);
+        let expansion = plan.expand(Vec::new())?;
+        Skeleton::build(&plan, &expansion)?.fill(&plan, &expansion)
+    }
+}

@@ -1,0 +1,184 @@
+//! A document made ready to render, and what one row's values make of it.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use minijinja::value::{Serde, Value};
+
+use super::files::Files;
+use super::language;
+use super::markdown::{self, Breaks};
+use super::theme::{self, Theme};
+use crate::assets::Assets;
+use crate::charset;
+use crate::document::{Document, Field, Format, Key};
+use crate::error::{Error, Result};
+use crate::jinja::{Engine, Markup, Name, Origin, Row};
+use crate::marker::Values;
+
+pub(crate) struct Plan<'a> {
+    pub(super) document: Cow<'a, Document>,
+    pub(super) files: Files,
+    engine: Engine,
+    /// `None` where braces are text.
+    body: Option<Name>,
+    fields: Vec<Option<Name>>,
+    variables: Value,
+    guess: language::Guess,
+    is_page: bool,
+}
+
+/// All that decides a skeleton. Its texts hold markers.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) struct Recipe {
+    pub(super) body: String,
+    /// `None` for a whole HTML page.
+    pub(super) theme: Option<Theme>,
+    /// The theme's layout, if it is a user's.
+    pub(super) layout: Option<String>,
+    pub(super) stylesheets: Vec<(String, Option<usize>)>,
+    pub(super) subject: Option<String>,
+    pub(super) preheader: Option<String>,
+    pub(super) text: Option<String>,
+    pub(super) lang: String,
+    pub(super) dir: &'static str,
+    pub(super) breaks: Breaks,
+}
+
+impl Recipe {
+    pub(crate) fn weight(&self) -> usize {
+        self.body.len() + self.layout.iter().chain(&self.text).map(String::len).sum::<usize>()
+    }
+}
+
+pub(crate) struct Expansion<'a> {
+    pub(crate) recipe: Recipe,
+    pub(crate) values: Values,
+    pub(super) fields: Fields<'a>,
+}
+
+/// The fields of the front matter, each with its text as this row has it, in markers.
+pub(super) struct Fields<'a>(Vec<(&'a Field, Cow<'a, str>)>);
+
+impl Fields<'_> {
+    pub(super) fn all(&self, key: Key) -> impl Iterator<Item = (&Field, &str)> {
+        self.0.iter().filter(move |(field, _)| field.key == key).map(|(field, text)| (*field, &**text))
+    }
+
+    /// The value of a key that takes one, unless it is empty.
+    pub(super) fn one(&self, key: Key) -> Option<(&Field, &str)> {
+        self.all(key).find(|(_, text)| !text.trim().is_empty())
+    }
+}
+
+impl<'a> Plan<'a> {
+    pub(super) fn literal(document: &'a Document, assets: &Assets) -> Self {
+        Self::new(Cow::Borrowed(document), assets)
+    }
+
+    pub(crate) fn templated(document: Document, assets: &Assets) -> Result<Self> {
+        let mut plan = Self::new(Cow::Owned(document), assets);
+        let Self { document, engine, body, fields, .. } = &mut plan;
+        let origin = |first_line| Origin { file: document.file.clone(), first_line };
+        for (field, name) in document.fields.iter().zip(fields).filter(|(field, _)| field.text.contains('{')) {
+            *name = Some(engine.add(&field.text, origin(field.line)).map_err(|error| document.blame(field, error))?);
+        }
+        *body = Some(engine.add(&document.body, origin(Some(document.body_line)))?);
+        Ok(plan)
+    }
+
+    fn new(document: Cow<'a, Document>, assets: &Assets) -> Self {
+        let markdown_filter = match document.format {
+            Format::Markdown => |text: &str| Ok(text.to_owned()),
+            Format::Html => markdown::to_inline_html,
+        };
+        Self {
+            files: Files::new(assets.clone()),
+            engine: Engine::new(assets, markdown_filter),
+            body: None,
+            fields: vec![None; document.fields.len()],
+            variables: Value::from(Serde(&document.variables)),
+            guess: language::Guess::of(&document),
+            is_page: document.format == Format::Html && crate::html::has_page_tags(&document.body),
+            document,
+        }
+    }
+
+    pub(super) fn is_templated(&self) -> bool {
+        self.body.is_some()
+    }
+
+    /// Runs the templates. Of the maps in `scopes`, an earlier one hides a later one, and all hide the front matter.
+    pub(crate) fn expand(&self, mut scopes: Vec<Value>) -> Result<Expansion<'_>> {
+        scopes.push(self.variables.clone());
+        let row = Row::new(scopes);
+        let body =
+            self.body.as_ref().map_or_else(|| Ok(self.document.body.clone()), |name| self.engine.expand(name, &row))?;
+        let fields = self.document.fields.iter().zip(&self.fields).map(|(field, name)| match name {
+            Some(name) => {
+                Ok((field, self.engine.expand(name, &row).map_err(|error| self.document.blame(field, error))?.into()))
+            }
+            None => Ok((field, Cow::Borrowed(&*field.text))),
+        });
+        let fields = Fields(fields.collect::<Result<_>>()?);
+        let recipe = self.recipe(body, &fields, &row)?;
+        Ok(Expansion { recipe, values: std::mem::take(&mut row.values()), fields })
+    }
+
+    fn recipe(&self, body: String, fields: &Fields<'_>, row: &Arc<Row>) -> Result<Recipe> {
+        let marked = |key| fields.one(key).map(|(_, text)| text.to_owned());
+        let lang = self.setting(fields, Key::Lang, |text| language::checked(&row.values().fill(text)))?;
+        let (lang, dir) = self.guess.settle(lang);
+        let theme = self.setting(fields, Key::Theme, |text| {
+            Theme::named(&self.files.path(text, &row.values())?, &self.files.assets)
+        })?;
+        let is_page = self.is_page
+            || (self.is_templated() && self.document.format == Format::Html && crate::html::is_page(&body));
+        let theme = (!is_page).then(|| theme.unwrap_or_default());
+        let layout = match theme.as_ref().and_then(Theme::layout_path) {
+            Some(path) => {
+                let names = [("content", theme::CONTENT), ("subject", theme::SUBJECT), ("lang", &lang), ("dir", dir)];
+                row.set_layout_names(names.map(|(name, text)| (name, Markup::literal(text))).to_vec());
+                let layout = self.engine.expand_file(&path, row)?;
+                row.set_layout_names(Vec::new());
+                Some(layout)
+            }
+            None => None,
+        };
+        let stylesheet = |(field, text): (&Field, &str)| {
+            let path = self.files.path(text, &row.values()).map_err(|error| self.document.blame(field, error))?;
+            Ok::<_, Error>((path, field.line))
+        };
+        Ok(Recipe {
+            body,
+            theme,
+            layout,
+            stylesheets: fields
+                .all(Key::Css)
+                .filter(|(_, text)| !text.trim().is_empty())
+                .map(stylesheet)
+                .collect::<Result<_>>()?,
+            subject: marked(Key::Subject).or_else(|| marked(Key::Title)),
+            preheader: marked(Key::Preheader),
+            text: self.setting(fields, Key::Text, |text| self.hand_written_text(text, row))?,
+            lang,
+            dir,
+            breaks: self.setting(fields, Key::Breaks, |text| row.values().fill(text).parse())?.unwrap_or_default(),
+        })
+    }
+
+    fn setting<T>(&self, fields: &Fields<'_>, key: Key, read: impl FnOnce(&str) -> Result<T>) -> Result<Option<T>> {
+        fields
+            .one(key)
+            .map(|(field, text)| read(text.trim()).map_err(|error| self.document.blame(field, error)))
+            .transpose()
+    }
+
+    fn hand_written_text(&self, marked_path: &str, row: &Arc<Row>) -> Result<String> {
+        let path = self.files.path(marked_path, &row.values())?;
+        match self.is_templated() {
+            true => self.engine.expand_file(&path, row),
+            false => Ok(charset::with_line_feeds(&self.files.assets.read_text(&path)?).into_owned()),
+        }
+    }
+}

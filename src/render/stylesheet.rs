@@ -1,0 +1,209 @@
+//! Stylesheets: read with their imports, and adjusted so that inlining does not change what they do.
+
+use std::collections::HashSet;
+
+use super::link;
+use crate::assets::{self, Assets};
+use crate::css::{self, Rule};
+use crate::error::{Error, ErrorKind, Result, quote};
+use crate::limits;
+use crate::marker::{self, Piece, Values};
+
+/// The attribute that marks a `<style>` of this crate's own.
+pub(super) const BUILT_IN: &str = "data-mhtmail";
+
+/// The sheet at `path`, with its local imports in place and its URLs relative to the document.
+pub(super) fn load(path: &str, assets: &Assets) -> Result<String> {
+    let mut sheet = Sheet::new(assets);
+    sheet.read(path)?;
+    Ok(sheet.finish())
+}
+
+/// The text of a `<style>`, with its local imports in place.
+pub(super) fn with_imports(css: &str, assets: &Assets) -> Result<String> {
+    let mut sheet = Sheet::new(assets);
+    sheet.add(css, "")?;
+    Ok(sheet.finish())
+}
+
+struct Sheet<'a> {
+    assets: &'a Assets,
+    /// An import counts only at the top of a sheet, so those that stay are gathered here.
+    remote_imports: String,
+    rules: String,
+    reading: Vec<String>,
+    bytes_read: usize,
+}
+
+impl<'a> Sheet<'a> {
+    fn new(assets: &'a Assets) -> Self {
+        Self { assets, remote_imports: String::new(), rules: String::new(), reading: Vec::new(), bytes_read: 0 }
+    }
+
+    fn read(&mut self, path: &str) -> Result<()> {
+        if !path.to_ascii_lowercase().ends_with(".css") {
+            return Err(Error::new(ErrorKind::Asset, format!("{} is not a stylesheet", quote(path)))
+                .with_hint("a stylesheet's name ends in `.css`"));
+        }
+        let name = assets::normalize(path);
+        if self.reading.contains(&name) {
+            return Ok(());
+        }
+        self.reading.push(name);
+        limits::check_depth("the CSS", self.reading.len())?;
+        let css = self.assets.read_text(path)?;
+        // Each file counts for more than its size, since small files can import each other twice over.
+        self.bytes_read += css.len() + 4096;
+        limits::check_size("the CSS", self.bytes_read, limits::DOCUMENT_BYTES)?;
+        // In a `<style>`, this would end the element.
+        self.add(&css.replace("</", "<\\/"), path).map_err(|error| error.in_file(Some(self.assets.shown(path))))?;
+        self.reading.pop();
+        Ok(())
+    }
+
+    fn add(&mut self, css: &str, path: &str) -> Result<()> {
+        let mut copied = 0;
+        for reference in css::references(css)? {
+            let is_local = link::is_local(&reference.url);
+            let span = reference.import.clone().unwrap_or(reference.span.clone());
+            self.rules.push_str(&css[copied..span.start]);
+            copied = span.end;
+            if reference.import.is_none() {
+                let moved =
+                    (is_local && !path.is_empty()).then(|| assets::beside(&link::from_path(path), &reference.url));
+                self.rules.push_str(&moved.map_or_else(|| css[span].to_owned(), |url| css::url_function(&url)));
+            } else if is_local {
+                let media = css[reference.span.end..span.end].trim_end_matches(';').trim();
+                let start = self.rules.len();
+                self.read(&assets::beside(path, &link::to_paths(&reference.url)[0]))?;
+                let imported = self.rules.split_off(start);
+                self.rules.push_str(&for_media(imported, media));
+            } else {
+                self.remote_imports.extend([css[span].trim_end_matches(';'), ";\n"]);
+            }
+        }
+        self.rules.push_str(&css[copied..]);
+        Ok(())
+    }
+
+    fn finish(self) -> String {
+        self.remote_imports + &self.rules
+    }
+}
+
+/// `css` limited to `media`, so that a sheet for print or for phones is not inlined for everyone.
+pub(super) fn for_media(css: String, media: &str) -> String {
+    let is_always = |query: &str| matches!(&*query.trim().to_ascii_lowercase(), "" | "all" | "screen" | "only screen");
+    if media.split(',').any(is_always) { css } else { format!("@media {media} {{\n{css}\n}}\n") }
+}
+
+/// Marks `!important` each declaration of a media query or a `:hover` rule that overrides an earlier plain rule for the
+/// same selector. The plain rule is about to become a `style` attribute, which nothing else would beat.
+pub(super) fn keep_overrides(css: &str) -> String {
+    let (mut out, mut plain) = (String::with_capacity(css.len()), HashSet::new());
+    for rule in css::rules(css) {
+        match rule.block {
+            Some(block) if rule.selector().starts_with("@media") => {
+                out.extend([rule.prelude, "{"]);
+                css::rules(block).iter().for_each(|inner| write_override(inner, &plain, &mut out));
+                out.push('}');
+            }
+            Some(_) if rule.selector().contains(":hover") => write_override(&rule, &plain, &mut out),
+            _ => {
+                let declared = rule.block.into_iter().flat_map(css::declarations);
+                plain.extend(
+                    declared.flat_map(|(name, _)| selectors(&rule).map(move |selector| (selector, family(name)))),
+                );
+                out.push_str(rule.source);
+            }
+        }
+    }
+    out
+}
+
+fn write_override(rule: &Rule<'_>, plain: &HashSet<(String, &str)>, out: &mut String) {
+    let overrides = |declaration: &str| {
+        let name = declaration.split(':').next().unwrap_or_default();
+        !declaration.contains('!') && selectors(rule).any(|selector| plain.contains(&(selector, family(name.trim()))))
+    };
+    let declarations = css::split_declarations(rule.block.filter(|block| !block.contains('{')).unwrap_or_default());
+    if !declarations.iter().any(|declaration| overrides(declaration)) {
+        return out.push_str(rule.source);
+    }
+    out.extend([rule.prelude, "{"]);
+    for declaration in declarations {
+        out.extend([declaration, if overrides(declaration) { " !important;" } else { ";" }]);
+    }
+    out.push('}');
+}
+
+fn selectors(rule: &Rule<'_>) -> impl Iterator<Item = String> {
+    rule.selector()
+        .split(',')
+        .map(|selector| selector.replace(":hover", "").split_whitespace().collect::<Vec<_>>().join(" "))
+}
+
+/// `padding` for `padding-left`: one overrides the other.
+fn family(property: &str) -> &str {
+    ["margin", "padding", "border", "background"]
+        .into_iter()
+        .find(|family| property.starts_with(family))
+        .unwrap_or(property)
+}
+
+/// What is left to keep of a built-in sheet once it is inlined: its at-rules, without the rules for absent classes.
+pub(super) fn remainder(css: &str, classes: &HashSet<String>) -> String {
+    let is_used = |selector: &&str| {
+        let mut named = selector
+            .split('.')
+            .skip(1)
+            .filter_map(|rest| rest.split(|c: char| !c.is_alphanumeric() && c != '-').next());
+        named.all(|class| classes.contains(class))
+    };
+    let mut out = String::new();
+    for rule in css::rules(css).iter().filter(|rule| rule.selector().starts_with('@')) {
+        let mut kept = String::new();
+        for inner in css::rules(rule.block.unwrap_or_default()) {
+            let used: Vec<_> = inner.selector().split(',').map(str::trim).filter(is_used).collect();
+            if let Some(block) = inner.block.filter(|_| !used.is_empty()) {
+                kept += &format!("{}{{{}}}\n", used.join(","), css::split_declarations(block).join(";"));
+            }
+        }
+        if !kept.is_empty() {
+            out += &format!("{}{{\n{kept}}}\n", rule.selector());
+        }
+    }
+    out
+}
+
+/// `css` with each value that is outside a `url()` written in, as one harmless piece of a declaration.
+pub(super) fn fill(css: &str, values: &Values, mut on_use: impl FnMut(usize)) -> Result<String> {
+    let (mut out, mut copied) = (String::with_capacity(css.len()), 0);
+    let urls = css::references(css)?.into_iter().map(|reference| reference.span);
+    for url in urls.chain([css.len()..css.len()]) {
+        for piece in marker::split(&css[copied..url.start]) {
+            match piece {
+                Piece::Literal(text) => out.push_str(text),
+                Piece::Value(index) => {
+                    on_use(index);
+                    escape_into(&values.get(index).text, &mut out);
+                }
+            }
+        }
+        copied = url.end;
+        out.push_str(&css[url]);
+    }
+    Ok(out)
+}
+
+fn escape_into(value: &str, out: &mut String) {
+    let is_plain = |c: char| c.is_alphanumeric() || " #%.,-+_".contains(c);
+    let arguments =
+        ["rgb(", "rgba(", "hsl(", "hsla("].iter().find_map(|name| value.strip_prefix(name)?.strip_suffix(')'));
+    if arguments.is_some_and(|arguments| arguments.chars().all(is_plain)) {
+        return out.push_str(value);
+    }
+    for c in value.chars() {
+        if is_plain(c) { out.push(c) } else { *out += &format!("\\{:06x}", u32::from(c)) }
+    }
+}

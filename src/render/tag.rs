@@ -1,0 +1,261 @@
+//! Finishes one start tag: fills its values, embeds its images and checks its links.
+//!
+//! A tag without values goes through here once for each skeleton, and one with values once for each row.
+
+use std::sync::Arc;
+
+use super::files::Files;
+use super::image::{self, Picture};
+use super::skeleton::Notes;
+use super::{link, stylesheet};
+use crate::content::InlineImage;
+use crate::error::{Error, ErrorKind, Result, Warning, quote};
+use crate::html::{self, Tag};
+use crate::marker::{self, Values};
+use crate::{css, limits};
+
+const LINKS: [&str; 7] = ["href", "xlink:href", "action", "formaction", "cite", "data", "o:href"];
+const TAKE_BACKGROUND: [&str; 4] = ["td", "th", "table", "body"];
+const FONTS: [&str; 6] = [".woff", ".woff2", ".ttf", ".otf", ".eot", ".htc"];
+
+/// What a tag needs to know of its surroundings.
+#[derive(Clone)]
+pub(super) struct Place {
+    /// The width, in pixels, that the elements around it leave.
+    pub(super) column: u32,
+    pub(super) is_themed: bool,
+    /// Inside a comment that only Outlook reads.
+    pub(super) is_conditional: bool,
+    pub(super) base: Option<url::Url>,
+}
+
+/// A message's images, each once, and whether every client sees an attribute that refers to it.
+#[derive(Clone, Default)]
+pub(super) struct Embedded {
+    images: Vec<(Arc<InlineImage>, bool)>,
+    positions: foldhash::HashMap<[u8; 32], usize>,
+    size: usize,
+}
+
+impl Embedded {
+    fn add(&mut self, image: &Arc<InlineImage>, is_shown: bool) -> Result<String> {
+        let position = *self.positions.entry(*image.blob.digest()).or_insert_with(|| {
+            self.size += image.blob.bytes().len();
+            self.images.push((image.clone(), false));
+            self.images.len() - 1
+        });
+        self.images[position].1 |= is_shown;
+        limits::check_size("the message", self.size, limits::MESSAGE_BYTES)?;
+        Ok(["cid:", &image.content_id].concat())
+    }
+
+    /// QUIRK: Thunderbird lists an image as an attachment unless an attribute refers to it.
+    pub(super) fn write_anchors(&self, out: &mut String) {
+        for (image, _) in self.images.iter().filter(|(_, is_shown)| !is_shown) {
+            out.extend([
+                "<img src=\"cid:",
+                &image.content_id,
+                "\" alt=\"\" width=\"1\" style=\"display:none;width:1px;mso-hide:all\">",
+            ]);
+        }
+    }
+
+    pub(super) fn into_images(self) -> Vec<Arc<InlineImage>> {
+        self.images.into_iter().map(|(image, _)| image).collect()
+    }
+}
+
+enum Source {
+    Link(String),
+    Picture(Arc<Picture>),
+}
+
+pub(super) struct Finisher<'a, 'b> {
+    pub(super) files: &'a Files,
+    pub(super) values: &'a Values,
+    pub(super) notes: &'a mut Notes<'b>,
+    pub(super) embedded: Embedded,
+}
+
+impl Finisher<'_, '_> {
+    /// Removes what would run, and warns of links that cannot work. No value can bring either back.
+    pub(super) fn sanitize(&mut self, tag: &mut Tag) {
+        tag.retain(|name, value| {
+            let is_handler = (name.starts_with("on") && name != "on") || name == "srcdoc";
+            let is_script = is_handler || ((LINKS.contains(&name) || name == "src") && link::is_script(value));
+            if is_script {
+                let what =
+                    if is_handler { format!("the attribute `{name}`") } else { "a `javascript:` link".to_owned() };
+                let warning =
+                    Warning::new("script-removed", format!("{what} was removed: no mail client runs scripts"));
+                self.notes
+                    .warn(warning.with_hint("delete it, or link to a web page"), if is_handler { name } else { value });
+            }
+            !is_script
+        });
+    }
+
+    pub(super) fn tag(&mut self, tag: &mut Tag, place: &Place) -> Result<()> {
+        let image_source = matches!(&*tag.name, "img" | "input") || tag.name.starts_with("v:");
+        let is_image = |name: &str| matches!(name, "background" | "poster") || (name == "src" && image_source);
+        let is_image = |name: &str| is_image(name) || (tag.name == "image" && name.ends_with("href"));
+        let (mut filled, mut images) = (Vec::new(), Vec::new());
+        for (name, value) in tag.attributes() {
+            match name {
+                _ if is_image(name) => images.push(name.to_owned()),
+                _ if LINKS.contains(&name) || name == "src" => filled.push((name.to_owned(), self.link(value, place)?)),
+                "style" if marker::is_in(value) => {
+                    filled.push((name.to_owned(), stylesheet::fill(value, self.values, drop)?))
+                }
+                "srcset" => {}
+                _ if marker::is_in(value) => filled.push((name.to_owned(), self.values.fill(value))),
+                _ => {}
+            }
+        }
+        filled.into_iter().for_each(|(name, value)| tag.set(&name, value));
+        if let Some(set) = tag.get("srcset").filter(|_| tag.name == "img" && tag.get("src").is_none()) {
+            let largest = set.rsplit(", ").next().and_then(|candidate| candidate.split_whitespace().next());
+            tag.set("src", largest.unwrap_or_default().to_owned());
+            images.push("src".into());
+        }
+        images.iter().try_for_each(|name| self.image(tag, name, place))?;
+        // QUIRK: in Thunderbird, a `srcset` breaks an embedded `src`.
+        let is_all_remote = |set: &str| !marker::is_in(set) && set.split(", ").all(link::is_web);
+        if tag
+            .get("srcset")
+            .is_some_and(|set| !is_all_remote(set) || tag.get("src").is_some_and(|url| url.starts_with("cid:")))
+        {
+            tag.retain(|name, _| !matches!(name, "srcset" | "sizes"));
+        }
+        self.background(tag, place)
+    }
+
+    fn link(&mut self, marked: &str, place: &Place) -> Result<String> {
+        let url = if marker::is_in(marked) { link::fill(marked, self.values)? } else { marked.to_owned() };
+        if url.starts_with("//") {
+            return Ok(format!("https:{url}"));
+        }
+        if !link::is_local(&url) || url.contains("{{") || url.contains("%7B%7B") {
+            return Ok(url);
+        }
+        if let Some(absolute) = place.base.as_ref().and_then(|base| base.join(&url).ok()) {
+            return Ok(absolute.into());
+        }
+        let warning = Warning::new(
+            "relative-link",
+            format!("the link {} is relative, and leads nowhere from a mail", quote(marked)),
+        );
+        self.notes.warn(warning.with_hint("write the whole URL, or attach the file"), marked);
+        Ok(url)
+    }
+
+    fn image(&mut self, tag: &mut Tag, attribute: &str, place: &Place) -> Result<()> {
+        let is_img = tag.name == "img" && attribute == "src";
+        let asked = is_img.then(|| image::asked_width(tag, place.column)).flatten();
+        let (url, size) = match self.source(tag.get(attribute).unwrap_or_default(), asked, place)? {
+            Source::Link(url) => (url, None),
+            Source::Picture(picture) => (self.embedded.add(&picture.image, !place.is_conditional)?, Some(picture.size)),
+        };
+        tag.set(attribute, url);
+        if is_img && !place.is_conditional {
+            image::fit(tag, size, place.column, place.is_themed);
+        }
+        Ok(())
+    }
+
+    fn background(&mut self, tag: &mut Tag, place: &Place) -> Result<()> {
+        let Some(style) = tag.get("style").filter(|style| css::may_have_urls(style)) else { return Ok(()) };
+        let style = self.css(style, place)?;
+        let declared = css::declarations(&style).filter(|(name, _)| name.starts_with("background"));
+        let url =
+            declared.filter_map(|(_, value)| css::references(value).ok()?.pop()).last().map(|reference| reference.url);
+        // QUIRK: Thunderbird shows an embedded background only through the attribute.
+        if let Some(url) = url.filter(|url| url.starts_with("cid:") && tag.get("background").is_none()) {
+            if TAKE_BACKGROUND.contains(&&*tag.name) {
+                let shown = self.embedded.images.iter_mut().filter(|(image, _)| url.ends_with(&image.content_id));
+                shown.for_each(|(_, is_shown)| *is_shown |= !place.is_conditional);
+                tag.set("background", url);
+            } else {
+                let warning = Warning::new(
+                    "css-background",
+                    format!("Thunderbird and Outlook show no background image on a `<{}>`", tag.name),
+                );
+                self.notes.warn(
+                    warning.with_hint("put it on a table cell, and give the cell a background colour too"),
+                    "url(",
+                );
+            }
+        }
+        tag.set("style", style);
+        Ok(())
+    }
+
+    /// `css` with its images embedded.
+    pub(super) fn css(&mut self, css: &str, place: &Place) -> Result<String> {
+        css::replace_urls(css, |reference| {
+            let url = &*reference.url;
+            let path = url.split(['?', '#']).next().unwrap_or(url).to_ascii_lowercase();
+            let is_font = FONTS.iter().any(|ending| path.ends_with(ending)) || url.contains(".svg#");
+            if is_font && link::is_local(url) {
+                let warning = Warning::new(
+                    "local-font",
+                    format!("the font {} is not embedded: mail clients load none that way", quote(url)),
+                );
+                self.notes.warn(warning.with_hint("put it on the web, and name a common font after it"), url);
+            }
+            if is_font || reference.import.is_some() || (path.starts_with("data:") && !path.starts_with("data:image")) {
+                return Ok(None);
+            }
+            match self.source(url, None, place)? {
+                Source::Link(filled) => Ok((filled != url).then_some(filled)),
+                Source::Picture(picture) => self.embedded.add(&picture.image, false).map(Some),
+            }
+        })
+    }
+
+    fn source(&mut self, marked: &str, width: Option<u32>, place: &Place) -> Result<Source> {
+        let source = self.resolve(marked.trim(), width, place);
+        let source = source.map_err(|error| match marker::is_in(marked) && error.line().is_none() {
+            true => self.values.blame(marked, error),
+            false => self.notes.place(error, &marked[..marked.floor_char_boundary(200)]),
+        })?;
+        if let Source::Picture(picture) = &source {
+            picture.warning.iter().for_each(|warning| self.notes.warn(warning.clone(), marked));
+        }
+        Ok(source)
+    }
+
+    fn resolve(&mut self, marked: &str, width: Option<u32>, place: &Place) -> Result<Source> {
+        let assets = &self.files.assets;
+        let starts_with_url = marker::prefix(marked).is_empty() && link::is_web(&self.values.fill(marked));
+        let picture = match html::url_scheme(marked).as_deref() {
+            Some("data") => {
+                let url = self.values.fill(marked);
+                self.files.picture(&url, width, || image::from_data_url(&url))
+            }
+            // Only an archive that is being read has parts under such names.
+            Some("cid") if !assets.exists(marked) => {
+                Err(Error::new(ErrorKind::Asset, format!("{} refers to no image", quote(marked)))
+                    .with_hint("write the image's path: it gets its Content-ID by itself"))
+            }
+            Some("cid") => self.files.picture(marked, width, || assets.read(marked, limits::MESSAGE_BYTES)),
+            _ if link::is_local(marked) && !starts_with_url && place.base.is_none() => {
+                let paths = link::to_paths(marked);
+                let path = paths
+                    .iter()
+                    .find(|path| paths.len() > 1 && assets.exists(&self.values.fill(path)))
+                    .unwrap_or(&paths[0]);
+                let path = self.files.path(path, self.values)?;
+                self.files.picture(&path, width, || assets.read(&path, limits::MESSAGE_BYTES))
+            }
+            _ => {
+                let url = self.link(marked, place)?;
+                if !assets.fetches() || marker::is_in(marked) || !link::is_web(&url) {
+                    return Ok(Source::Link(url));
+                }
+                self.files.picture(&url, width, || assets.fetch(&url).unwrap_or_else(|| Ok(Vec::new())))
+            }
+        };
+        picture.map(Source::Picture)
+    }
+}

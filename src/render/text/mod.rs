@@ -1,0 +1,198 @@
+//! The plain-text part, as a person would have typed it.
+//!
+//! [`read`] takes the lines and tables out of the HTML. html2text sets them in their lists and quotes; it gets only the
+//! number of each, since wrapping has to wait until a row's values are in.
+
+mod phrase;
+mod read;
+mod table;
+
+use html2text::render::{TaggedLine, TextDecorator};
+use linkify::{LinkFinder, LinkKind};
+use unicode_width::UnicodeWidthStr;
+
+use super::runs::Runs;
+use crate::error::{Error, ErrorKind, Result};
+use crate::html::Token;
+use crate::marker::{self, Values};
+use crate::mime::Text;
+use phrase::{Phrase, Span};
+use table::Table;
+
+const WIDTH: usize = 72;
+/// The least room for text, however deep its list or quote.
+const NARROWEST: usize = 24;
+
+enum Block {
+    Prose(Phrase),
+    /// With the character that underlines it.
+    Heading(Phrase, char),
+    /// Never wrapped.
+    Verbatim(Phrase),
+    Table(Table),
+}
+
+/// A block, after the bullets and quote marks of its first line.
+struct Placed {
+    prefix: String,
+    block: Block,
+}
+
+pub(super) struct Lines(Runs<Placed>);
+
+impl Lines {
+    pub(super) fn fill(&self, values: &Values) -> Result<Text> {
+        self.0.fill(|placed, out| placed.write(values, out))
+    }
+
+    pub(super) fn weight(&self) -> usize {
+        self.0.weight
+    }
+
+    fn push(&mut self, placed: Placed) -> Result<()> {
+        let has_values = match &placed.block {
+            Block::Prose(phrase) | Block::Heading(phrase, _) | Block::Verbatim(phrase) => phrase.has_values(),
+            Block::Table(table) => table.has_values(),
+        };
+        if has_values {
+            self.0.push_open([placed]);
+        } else {
+            let mut lines = String::new();
+            placed.write(&Values::default(), &mut lines)?;
+            self.0.push_fixed(&lines);
+        }
+        Ok(())
+    }
+}
+
+pub(super) fn from_html(tokens: &[Token<'_>]) -> Result<Lines> {
+    let (outline, blocks) = read::blocks(tokens);
+    let mut blocks: Vec<_> = blocks.into_iter().map(Some).collect();
+    let laid_out = html2text::config::with_decorator(Prefixes)
+        .allow_width_overflow()
+        .string_from_read(outline.as_bytes(), 1 << 16);
+    let laid_out = laid_out.map_err(|error| {
+        Error::new(ErrorKind::Input, format!("the text part cannot be made: {error}"))
+            .with_hint("write it by hand, and name it with `text:`")
+    })?;
+    let mut lines = Lines(Runs::new());
+    for line in laid_out.trim_matches('\n').lines() {
+        let numbered = line.split_once(read::NUMBER_SIGN);
+        match numbered
+            .and_then(|(prefix, number)| Some((prefix, blocks.get_mut(number.trim().parse::<usize>().ok()?)?.take()?)))
+        {
+            Some((prefix, block)) => lines.push(Placed { prefix: prefix.to_owned(), block })?,
+            None => lines.0.push_fixed(&[line.trim_end(), "\n"].concat()),
+        }
+    }
+    lines.0.seal();
+    Ok(lines)
+}
+
+/// A text part that the author wrote. It stays as it is, but a value inside a URL is encoded as in a link.
+pub(super) fn hand_written(marked: &str) -> Result<Lines> {
+    let mut finder = LinkFinder::new();
+    finder.kinds(&[LinkKind::Url]);
+    let mut lines = Lines(Runs::new());
+    for line in marked.lines() {
+        let spans = finder.spans(line).map(|span| match span.as_str() {
+            url if span.kind().is_some() && marker::is_in(url) && super::link::is_web(url) => Span::Url(url.to_owned()),
+            text => Span::Whole(text.to_owned()),
+        });
+        lines.push(Placed { prefix: String::new(), block: Block::Verbatim(Phrase(spans.collect())) })?;
+    }
+    lines.0.seal();
+    Ok(lines)
+}
+
+impl Placed {
+    fn write(&self, values: &Values, out: &mut String) -> Result<()> {
+        let room = WIDTH.saturating_sub(self.prefix.len()).max(NARROWEST);
+        let mut is_first = true;
+        let mut write_line = |line: &str| {
+            let start = out.len();
+            match std::mem::take(&mut is_first) {
+                true => out.push_str(&self.prefix),
+                false => out.extend(self.prefix.chars().map(|c| if c == '>' { c } else { ' ' })),
+            }
+            if line.is_empty() {
+                out.truncate(start + out[start..].trim_end().len());
+            }
+            out.extend([line, "\n"]);
+        };
+        match &self.block {
+            // Readers know a signature by this line, with its space.
+            Block::Prose(phrase) if phrase.is("--") => write_line("-- "),
+            Block::Prose(phrase) => phrase.fill(values)?.wrap(room).for_each(write_line),
+            Block::Heading(phrase, underline) => {
+                let widest = phrase.fill(values)?.wrap(room).inspect(|line| write_line(line)).map(str::width).max();
+                write_line(&underline.to_string().repeat(widest.unwrap_or(0).min(room)));
+            }
+            Block::Verbatim(phrase) => phrase.fill(values)?.text.split('\n').for_each(write_line),
+            Block::Table(table) => table.write(values, room, write_line)?,
+        }
+        Ok(())
+    }
+}
+
+/// The bullets and quote marks. No inline element reaches html2text, so nothing else is decorated.
+struct Prefixes;
+
+macro_rules! undecorated {
+    ($($start:ident $end:ident),*) => {$(
+        fn $start(&self) -> (String, ()) {
+            (String::new(), ())
+        }
+
+        fn $end(&self) -> String {
+            String::new()
+        }
+    )*};
+}
+
+impl TextDecorator for Prefixes {
+    type Annotation = ();
+
+    fn quote_prefix(&self) -> String {
+        "> ".into()
+    }
+
+    fn unordered_item_prefix(&self) -> String {
+        "- ".into()
+    }
+
+    fn ordered_item_prefix(&self, number: i64) -> String {
+        format!("{number}. ")
+    }
+
+    fn make_subblock_decorator(&self) -> Self {
+        Self
+    }
+
+    undecorated!(decorate_em_start decorate_em_end, decorate_strong_start decorate_strong_end);
+    undecorated!(decorate_code_start decorate_code_end, decorate_strikeout_start decorate_strikeout_end);
+
+    fn decorate_link_start(&mut self, _: &str) -> (String, ()) {
+        (String::new(), ())
+    }
+
+    fn decorate_link_end(&mut self) -> String {
+        String::new()
+    }
+
+    fn decorate_image(&mut self, _: &str, _: &str) -> (String, ()) {
+        (String::new(), ())
+    }
+
+    fn decorate_preformat_first(&self) {}
+
+    fn decorate_preformat_cont(&self) {}
+
+    fn header_prefix(&self, _: usize) -> String {
+        String::new()
+    }
+
+    fn finalise(&mut self, _: Vec<String>) -> Vec<TaggedLine<()>> {
+        Vec::new()
+    }
+}

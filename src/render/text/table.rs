@@ -1,0 +1,79 @@
+//! A table of data as aligned columns.
+
+use unicode_width::UnicodeWidthStr;
+
+use super::phrase::{Filled, Phrase};
+use crate::error::Result;
+use crate::marker::Values;
+
+const GAP: usize = 2;
+/// Columns are wrapped no narrower than this: past it, a wide table reads better than a tall one.
+const NARROWEST: usize = 12;
+/// A wider column is not padded, or one long cell would add its width to every row.
+const WIDEST: usize = 120;
+
+#[derive(Default)]
+pub(super) struct Table {
+    pub(super) rows: Vec<Vec<Cell>>,
+}
+
+#[derive(Default)]
+pub(super) struct Cell {
+    pub(super) phrase: Phrase,
+    pub(super) is_header: bool,
+    pub(super) is_right_aligned: bool,
+    /// Whether its text is still being read. A cell that spans columns leaves the others empty.
+    pub(super) is_open: bool,
+}
+
+impl Table {
+    pub(super) fn has_values(&self) -> bool {
+        self.rows.iter().flatten().any(|cell| cell.phrase.has_values())
+    }
+
+    pub(super) fn write(&self, values: &Values, room: usize, mut write_line: impl FnMut(&str)) -> Result<()> {
+        let filled = self.rows.iter().map(|row| row.iter().map(|cell| cell.phrase.fill(values)).collect());
+        let filled: Vec<Vec<Filled>> = filled.collect::<Result<_>>()?;
+        let limit = column_limit(&widths(&filled, usize::MAX), room);
+        let widths = widths(&filled, limit);
+        for (index, (cells, texts)) in self.rows.iter().zip(&filled).enumerate() {
+            let wrapped: Vec<Vec<&str>> = texts.iter().map(|text| text.wrap(limit).collect()).collect();
+            for level in 0..wrapped.iter().map(Vec::len).max().unwrap_or(0) {
+                let texts = wrapped.iter().map(|lines| lines.get(level).copied().unwrap_or_default());
+                write_line(&line(texts.zip(cells.iter().map(|cell| cell.is_right_aligned)), &widths));
+            }
+            if index == 0 && cells.iter().all(|cell| cell.is_header) {
+                let rules: Vec<_> = widths.iter().map(|&width| "-".repeat(width)).collect();
+                write_line(&line(rules.iter().map(|rule| (&**rule, false)), &widths));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The width of each column when its cells are wrapped at `limit`.
+fn widths(rows: &[Vec<Filled>], limit: usize) -> Vec<usize> {
+    let mut widths = vec![0; rows.iter().map(Vec::len).max().unwrap_or(0)];
+    for (column, cell) in rows.iter().flat_map(|row| row.iter().enumerate()) {
+        let widest = cell.wrap(limit).map(str::width).max().unwrap_or(0);
+        widths[column] = widths[column].max(widest.min(WIDEST));
+    }
+    widths
+}
+
+/// The greatest width for any one column at which the table still fits.
+fn column_limit(natural: &[usize], room: usize) -> usize {
+    let total = |limit: usize| natural.iter().map(|&width| width.min(limit) + GAP).sum::<usize>();
+    (NARROWEST..=room).rev().find(|&limit| total(limit) <= room + GAP).unwrap_or(NARROWEST)
+}
+
+fn line<'a>(cells: impl Iterator<Item = (&'a str, bool)>, widths: &[usize]) -> String {
+    let mut out = String::new();
+    for ((text, is_right_aligned), &width) in cells.zip(widths).filter(|&(_, &width)| width > 0) {
+        let padding = " ".repeat(width.saturating_sub(text.width()));
+        out.extend(if is_right_aligned { [&padding, text] } else { [text, &padding] });
+        out.extend([" "; GAP]);
+    }
+    out.truncate(out.trim_end().len());
+    out
+}

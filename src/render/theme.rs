@@ -1,0 +1,147 @@
+//! Themes: a layout around the body, and a stylesheet.
+
+use super::plan::Recipe;
+use super::stylesheet;
+use crate::assets::{self, Assets};
+use crate::css;
+use crate::error::{Error, ErrorKind, Result, quote};
+use crate::html::{self, Kind};
+
+/// What a user's layout gets for `content` and `subject`, which are known only once the body is rendered.
+pub(super) const CONTENT: &str = "<!--mhtmail:content-->";
+pub(super) const SUBJECT: &str = "\u{fdd0}subject\u{fdd0}";
+
+/// Rules for the blocks that Markdown makes, under every theme.
+const BLOCKS: &str = include_str!("../../templates/blocks.css");
+const BASE: &str = include_str!("../../templates/base.css");
+
+struct BuiltIn {
+    name: &'static str,
+    layout: &'static str,
+    style: &'static str,
+}
+
+macro_rules! built_in {
+    ($($name:literal),*) => {
+        [$(BuiltIn {
+            name: $name,
+            layout: include_str!(concat!("../../templates/", $name, "/layout.html")),
+            style: include_str!(concat!("../../templates/", $name, "/style.css")),
+        }),*]
+    };
+}
+
+const BUILT_IN: [BuiltIn; 4] = built_in!("note", "newsletter", "notice", "none");
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) enum Theme {
+    BuiltIn(usize),
+    /// The path of a user's folder, with a closing slash.
+    Folder(String),
+}
+
+impl Default for Theme {
+    fn default() -> Self {
+        Self::BuiltIn(0)
+    }
+}
+
+impl Theme {
+    pub(super) fn named(name: &str, assets: &Assets) -> Result<Self> {
+        if let Some(index) = BUILT_IN.iter().position(|theme| theme.name.eq_ignore_ascii_case(name)) {
+            return Ok(Self::BuiltIn(index));
+        }
+        let folder = format!("{}/", name.trim_end_matches('/'));
+        if assets.exists(&format!("{folder}layout.html")) {
+            return Ok(Self::Folder(folder));
+        }
+        Err(Error::new(ErrorKind::Asset, format!("there is no theme {}", quote(name))).with_hint(
+            "use `note`, `newsletter`, `notice`, `none`, or a folder that has `layout.html` and `style.css`",
+        ))
+    }
+
+    pub(super) fn layout_path(&self) -> Option<String> {
+        match self {
+            Self::BuiltIn(_) => None,
+            Self::Folder(folder) => Some(format!("{folder}layout.html")),
+        }
+    }
+
+    /// The whole page. `body` and `subject` are HTML.
+    pub(super) fn wrap(&self, recipe: &Recipe, body: &str, subject: &str, assets: &Assets) -> Result<String> {
+        let (layout, style) = match self {
+            Self::BuiltIn(index) => {
+                let BuiltIn { layout, style, .. } = BUILT_IN[*index];
+                // These layouts print only the four names, so they need no template engine.
+                let names = [
+                    ("{{ content }}", CONTENT),
+                    ("{{ subject }}", SUBJECT),
+                    ("{{ lang }}", &recipe.lang),
+                    ("{{ dir }}", recipe.dir),
+                ];
+                let layout = names.iter().fold(layout.to_owned(), |layout, (name, text)| layout.replace(name, text));
+                (layout, built_in_style(&[BLOCKS, &style.replace("@import \"../base.css\";", BASE)].concat()))
+            }
+            Self::Folder(folder) => {
+                let layout = rebase(recipe.layout.as_deref().unwrap_or_default(), folder)?;
+                let sheet = format!("{folder}style.css");
+                let own = if assets.exists(&sheet) { stylesheet::load(&sheet, assets)? } else { String::new() };
+                (layout, format!("{}<style>{own}</style>", built_in_style(BLOCKS)))
+            }
+        };
+        if !layout.contains(CONTENT) {
+            return Err(Error::new(ErrorKind::Input, "the theme's layout leaves out the message")
+                .with_hint("put `{{ content }}` where the body belongs")
+                .in_file(self.layout_path().map(|path| assets.shown(&path))));
+        }
+        // The theme's rules come first, so that the layout's and the document's own beat them.
+        let at = html::tokens(&layout).find(|token| is_past_preamble(&token.kind)).map_or(0, |token| token.offset);
+        Ok([&layout[..at], &style, &layout[at..]].concat().replace(SUBJECT, subject).replace(CONTENT, body))
+    }
+}
+
+fn is_past_preamble(kind: &Kind) -> bool {
+    match kind {
+        Kind::Start(tag) => !matches!(&*tag.name, "html" | "head" | "meta" | "title"),
+        Kind::End(name) => name == "head",
+        _ => false,
+    }
+}
+
+fn built_in_style(css: &str) -> String {
+    format!("<style {}>{css}</style>", stylesheet::BUILT_IN)
+}
+
+/// A layout's paths are relative to its folder; all others are relative to the document.
+fn rebase(layout: &str, folder: &str) -> Result<String> {
+    let moved = |url: &str| {
+        let is_fixed = super::link::is_local(url) && !crate::marker::prefix(url).is_empty();
+        is_fixed.then(|| assets::beside(&super::link::from_path(folder), url))
+    };
+    let (mut out, mut is_in_style) = (String::with_capacity(layout.len()), false);
+    for mut token in html::tokens(layout) {
+        match &mut token.kind {
+            Kind::Start(tag) => {
+                is_in_style = tag.name == "style";
+                for name in ["src", "background", if tag.name == "link" { "href" } else { "poster" }] {
+                    if let Some(url) = tag.get(name).and_then(moved) {
+                        tag.set(name, url);
+                    }
+                }
+                if let Some(style) = tag.get("style") {
+                    tag.set("style", css::replace_urls(style, |reference| Ok(moved(&reference.url)))?);
+                }
+            }
+            Kind::Text if is_in_style => {
+                out += &css::replace_urls(token.source, |reference| Ok(moved(&reference.url)))?;
+                continue;
+            }
+            _ => is_in_style = false,
+        }
+        match token.conditional() {
+            Some((open, inner, close)) => out.extend([open, &rebase(inner, folder)?, close]),
+            None => token.write(&mut out),
+        }
+    }
+    Ok(out)
+}

@@ -1,0 +1,107 @@
+//! One document, many [`Content`]s.
+
+use std::fmt;
+use std::sync::Arc;
+
+use minijinja::value::{Serde, Value, ValueKind};
+use serde::Serialize;
+
+use crate::cache::Cache;
+use crate::content::Content;
+use crate::document::Document;
+use crate::error::{Error, ErrorKind, Result};
+use crate::marker::Values;
+use crate::render::{Plan, Recipe, Renderer, Skeleton};
+
+const CACHE_BYTES: usize = 16 << 20;
+
+/// A document whose Jinja tags are filled from data. It is compiled once, and rendered from any number of threads.
+///
+/// A value is text wherever it lands: it never becomes Markdown, HTML, a header or a second recipient. Rows that take
+/// the same branches share all the slow work, and the files that the document names are read once.
+///
+/// ```
+/// use mhtmail::{Assets, Document, Renderer, Template};
+///
+/// #[derive(serde::Serialize)]
+/// struct Member<'a> {
+///     name: &'a str,
+///     email: &'a str,
+/// }
+///
+/// let document = Document::markdown("---\nto: {{ name }} <{{ email }}>\n---\nHello {{ name }}!")?;
+/// let template = Template::new(&Renderer::new(Assets::new()), &document)?;
+/// let content = template.render(&Member { name: "Lovelace, *Ada*", email: "ada@example.org" })?;
+/// assert_eq!(content.text(), "Hello Lovelace, *Ada*!\n");
+/// assert_eq!(content.to().len(), 1);
+/// # Ok::<(), mhtmail::Error>(())
+/// ```
+pub struct Template {
+    plan: Plan<'static>,
+    shared: Option<Value>,
+    /// For each recipe, which values go into the skeleton itself, and the skeletons by those values.
+    skeletons: Cache<Recipe, Arc<Family>>,
+}
+
+struct Family {
+    baked: Vec<usize>,
+    members: Cache<Vec<String>, Arc<Skeleton>>,
+}
+
+impl Template {
+    /// Compiles the document's body and each field of its front matter.
+    pub fn new(renderer: &Renderer, document: &Document) -> Result<Self> {
+        let plan = Plan::templated(document.clone(), &renderer.assets)?;
+        Ok(Self { plan, shared: None, skeletons: Cache::new(CACHE_BYTES) })
+    }
+
+    /// Sets values for every rendering. They hide the front matter's variables, and a row's own values hide them.
+    pub fn with_values(self, values: &impl Serialize) -> Result<Self> {
+        Ok(Self { shared: Some(scope(values)?), ..self })
+    }
+
+    /// Renders the document with the fields of `row`, which is a struct or a map.
+    pub fn render(&self, row: &impl Serialize) -> Result<Content> {
+        self.render_scope(scope(row)?)
+    }
+
+    fn render_scope(&self, row: Value) -> Result<Content> {
+        let expansion = self.plan.expand([row].into_iter().chain(self.shared.clone()).collect())?;
+        let family = self.skeletons.get(&expansion.recipe);
+        let cached = family.as_ref().and_then(|family| family.members.get(&texts(&family.baked, &expansion.values)));
+        let skeleton = match cached {
+            Some(skeleton) => skeleton,
+            None => {
+                let skeleton = Arc::new(Skeleton::build(&self.plan, &expansion)?);
+                let family = family.unwrap_or_else(|| {
+                    Arc::new(Family { baked: skeleton.baked.clone(), members: Cache::new(CACHE_BYTES) })
+                });
+                family.members.insert(texts(&family.baked, &expansion.values), skeleton.clone(), skeleton.weight());
+                self.skeletons.insert(expansion.recipe.clone(), family, expansion.recipe.weight() + skeleton.weight());
+                skeleton
+            }
+        };
+        skeleton.fill(&self.plan, &expansion)
+    }
+}
+
+impl fmt::Debug for Template {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Template").finish_non_exhaustive()
+    }
+}
+
+fn texts(indices: &[usize], values: &Values) -> Vec<String> {
+    indices.iter().map(|&index| values.get(index).text.clone()).collect()
+}
+
+fn scope(values: &impl Serialize) -> Result<Value> {
+    let scope = Value::from(Serde(values));
+    match scope.kind() {
+        ValueKind::Map | ValueKind::None => Ok(scope),
+        _ => {
+            Err(Error::new(ErrorKind::Template, "a template's values have no names")
+                .with_hint("give a struct or a map"))
+        }
+    }
+}
