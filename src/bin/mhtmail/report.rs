@@ -34,7 +34,7 @@ pub(crate) fn progress(global: &Global, text: &str) {
     }
 }
 
-/// What `--verbose` adds, on standard error.
+/// A line on standard error that `--quiet` does not hide: an instruction, or what `--verbose` adds.
 pub(crate) fn detail(text: &str) {
     to_stderr(&(printable(text) + "\n"));
 }

@@ -11,6 +11,10 @@ use crate::cli::Global;
 use crate::failure::{Failure, Result};
 use crate::output;
 
+/// The endings of the files that hold an account's secrets.
+pub(super) const PASSWORD: &str = "password";
+pub(super) const TOKENS: &str = "tokens";
+
 #[derive(Default)]
 pub(crate) struct Config {
     pub(crate) path: PathBuf,
@@ -70,6 +74,14 @@ impl Config {
             (None, [only]) => Some(only),
             (None, _) => None,
         }
+    }
+
+    pub(super) fn is_default(&self, account: &Account) -> bool {
+        self.default_account().is_some_and(|default| default.name == account.name)
+    }
+
+    pub(super) fn secret_file(&self, name: &str, kind: &str) -> PathBuf {
+        resolve(&self.path, &secret_place(name, kind))
     }
 
     /// The account with the sender's address, where `ada+news@` counts as `ada@`; else the default one.

@@ -32,11 +32,27 @@ pub(crate) enum Server {
     Sendmail(PathBuf),
 }
 
+impl Server {
+    /// With its port, and without a password.
+    pub(super) fn name(&self) -> String {
+        match self {
+            Self::Smtp(url) => Client::new(url).map(|client| client.url()).unwrap_or_default(),
+            Self::Sendmail(program) => program.display().to_string(),
+        }
+    }
+
+    pub(super) fn has_user(&self) -> bool {
+        matches!(self, Self::Smtp(url) if Client::new(url).is_ok_and(|client| client.user().is_some()))
+    }
+}
+
 /// Where the secret comes from. `MHTMAIL_PASSWORD` beats any other password.
 #[derive(Clone, Default)]
 pub(crate) enum Login {
     #[default]
     Prompt,
+    /// A password that is being tried before it is stored.
+    Typed(String),
     PasswordFile(PathBuf),
     PasswordCommand(String),
     TokenCommand(String),
@@ -80,22 +96,35 @@ impl Account {
         }
     }
 
-    /// Gives `client` what it needs to log in.
-    pub(crate) fn with_secret(&self, client: Client) -> Result<Client> {
-        let password = match (&self.login, secrets::variable("MHTMAIL_PASSWORD")) {
-            (Login::TokenCommand(_) | Login::OAuth(_), _) => return super::oauth::attach(self, client),
-            _ if !client.needs_password() => return Ok(client),
-            (_, Some(password)) => password,
-            (Login::PasswordFile(file), _) => secrets::first_line(file)?,
-            (Login::PasswordCommand(command), _) => secrets::from_command("password-command", command)?,
-            (Login::Prompt, _) => secrets::ask_password(&client.url())?,
-        };
-        Ok(client.password(password))
+    /// How it logs in, in a word.
+    pub(super) fn login_kind(&self) -> &'static str {
+        match self.login {
+            _ if !self.server.as_ref().is_some_and(Server::has_user) => "none",
+            Login::Prompt | Login::Typed(_) => "prompt",
+            Login::PasswordFile(_) => "password-file",
+            Login::PasswordCommand(_) => "password-command",
+            Login::TokenCommand(_) => "token-command",
+            Login::OAuth(_) => "oauth2",
+        }
+    }
+
+    /// `server` is named in the question, if it comes to one.
+    pub(crate) fn password(&self, server: &str) -> Result<String> {
+        match (secrets::variable("MHTMAIL_PASSWORD"), &self.login) {
+            (Some(password), _) => Ok(password),
+            (_, Login::Typed(password)) => Ok(password.clone()),
+            (_, Login::PasswordFile(file)) => secrets::first_line(file),
+            (_, Login::PasswordCommand(command)) => secrets::from_command("password-command", command),
+            _ => secrets::ask_password(server),
+        }
     }
 
     /// What to do about a refused login, in this program's terms.
     pub(crate) fn login_advice(&self) -> String {
         let (name, provider) = (&self.name, self.provider());
+        if self.login_kind() == "none" {
+            return String::new();
+        }
         let mut advice = match (&self.login, provider.and_then(|provider| Some((provider.title, provider.password?)))) {
             (Login::OAuth(_), _) => return format!("to log in again, run `mhtmail account login {name}`"),
             (Login::TokenCommand(_), _) => return "the token came from the account's `token-command`".into(),
@@ -109,7 +138,7 @@ impl Account {
             _ => String::new(),
         };
         if provider.is_none_or(|provider| provider.oauth.is_some()) {
-            advice += "for OAuth2, run `mhtmail account add --client-id ID`, and then `mhtmail account login`";
+            advice += "for OAuth2, set the account up with `mhtmail account add --client-id ID`, and run `mhtmail account login`";
         }
         advice.trim_end().to_owned()
     }

@@ -8,7 +8,7 @@ use mhtmail::Mailbox;
 use mhtmail::smtp::Client;
 use toml_edit::{Document, Item, Key, TableLike};
 
-use super::config::{resolve, secret_place};
+use super::config::{TOKENS, resolve, secret_place};
 use super::model::{Login, OAuth};
 use super::providers::Provider;
 use super::{Account, Config, Server};
@@ -140,7 +140,7 @@ impl<'a> Section<'a> {
             return Err(self.wrong(stray, "has no use without `client-id`", "add that, or remove this line"));
         }
         let Some(key) = key else { return Ok(Login::Prompt) };
-        if !matches!(&account.server, Some(Server::Smtp(url)) if Client::new(url)?.user().is_some()) {
+        if account.login_kind() == "none" {
             return Err(self.wrong(key, "has no use without a user", "name one: `smtp = \"smtps://user@host\"`"));
         }
         let value = self.text(key)?.unwrap_or_default().to_owned();
@@ -166,7 +166,7 @@ impl<'a> Section<'a> {
             self.wrong("client-id", "is for an OAuth2 service that is not known", hint)
         })?;
         let scope = self.text("scope")?.or(known.map(|known| known.scope)).map(str::to_owned);
-        let token_file = resolve(self.file.path, &secret_place(&account.name, "tokens"));
+        let token_file = resolve(self.file.path, &secret_place(&account.name, TOKENS));
         Ok(OAuth { client_id, token_url, auth_url, device_url, scope, token_file })
     }
 

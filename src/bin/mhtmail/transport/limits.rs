@@ -4,6 +4,8 @@ use std::fmt;
 use std::str::FromStr;
 use std::time::Duration;
 
+use crate::report;
+
 /// What a mailing keeps to unless its flags say otherwise.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub(crate) struct Limits {
@@ -22,6 +24,17 @@ impl Limits {
             daily_limit: self.daily_limit.or(other.daily_limit),
             connections: self.connections.or(other.connections),
         }
+    }
+}
+
+impl fmt::Display for Limits {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let limits = [
+            self.rate.map(|rate| rate.to_string()),
+            self.daily_limit.map(|limit| report::count(limit, "recipient") + " a day"),
+            self.connections.map(|limit| report::count(limit, "connection")),
+        ];
+        f.write_str(&limits.into_iter().flatten().collect::<Vec<_>>().join(", "))
     }
 }
 

@@ -64,7 +64,7 @@ impl Profile {
         if self.is_verbose {
             client = client.log(report::detail);
         }
-        Ok(Transport::smtp(account.with_secret(client)?, account.login_advice()))
+        Transport::smtp(client, account)
     }
 
     fn no_server(&self) -> Failure {
@@ -74,9 +74,9 @@ impl Profile {
             );
         }
         Failure::new("there is no server to send through").with_hint(
-            "set one up once:    mhtmail account add\n\
-             or name one now:    --smtp smtps://you@example.com@smtp.example.com\n\
-             or use this machine's mail server:    --sendmail",
+            "set one up once with `mhtmail account add`,\n\
+             or name one with `--smtp smtps://user@host` (or MHTMAIL_SMTP),\n\
+             or use this machine's mail server with `--sendmail`",
         )
     }
 }

@@ -64,7 +64,7 @@ impl Refusal {
         };
         let is_passing = error.cause() == Cause::Quota || error.code().is_some_and(|code| code < 500);
         let advice = match error.cause() {
-            Cause::Login if !is_passing => Some(login_advice),
+            Cause::Login if !is_passing && !login_advice.is_empty() => Some(login_advice),
             Cause::Tls if error.hint().is_some_and(|hint| hint.contains("to trust")) => {
                 Some("name its file with `--ca-file`, or with `ca-file` in the account")
             }
