@@ -27,6 +27,11 @@ pub(crate) fn warn(message: &str, hint: &str) {
     diagnostic(("warning", YELLOW), "", message, Some(hint));
 }
 
+/// A fault that does not stop the command, as a warning.
+pub(crate) fn doubt(fault: &Failure) {
+    diagnostic(("warning", YELLOW), &place(fault.file.as_deref(), fault.line), &fault.message, fault.hint.as_deref());
+}
+
 /// Progress or a summary, on standard error, unless `--quiet`.
 pub(crate) fn progress(global: &Global, text: &str) {
     if !global.quiet {

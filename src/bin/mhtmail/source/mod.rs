@@ -90,6 +90,7 @@ enum InputFormat {
     Html,
 }
 
+#[derive(Clone)]
 pub(crate) struct Source {
     pub(crate) document: Document,
     pub(crate) assets: Assets,

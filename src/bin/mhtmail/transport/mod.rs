@@ -92,6 +92,12 @@ impl Setup {
         flags.chain(configured).chain([&*self.config.path]).map(Path::to_owned).collect()
     }
 
+    /// Whether mail from these two senders goes through the same account.
+    pub(crate) fn is_one_account(&self, first: Option<&Mailbox>, second: Option<&Mailbox>) -> bool {
+        let account = |sender| self.config.account_for(sender).map(std::ptr::from_ref);
+        self.named.is_some() || first == second || account(first) == account(second)
+    }
+
     /// The account for mail from `sender`, with the flags laid over it.
     pub(crate) fn profile(&self, sender: Option<&Mailbox>) -> Result<Profile> {
         let chosen = self.named.as_ref().or_else(|| self.config.account_for(sender));

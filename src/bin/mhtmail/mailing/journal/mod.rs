@@ -1,0 +1,172 @@
+//! The journal: an SQLite file that says what became of every message. docs/journal.md describes it.
+
+mod attempts;
+mod lock;
+mod records;
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use rusqlite::{Connection, ErrorCode, OpenFlags};
+
+pub(super) use attempts::{Event, Log};
+pub(crate) use records::{Mailing, Record, State};
+
+use crate::failure::{Failure, Result};
+use crate::output;
+use lock::Lock;
+
+pub(crate) const FILE_NAME: &str = "mhtmail.journal";
+pub(crate) const SUPPRESSED: &str = "suppressed";
+/// "mhtm".
+const APPLICATION_ID: i32 = 0x6d68_746d;
+const VERSION: i32 = 1;
+
+pub(crate) struct Journal {
+    db: Connection,
+    path: PathBuf,
+    /// Held by a run that sends. It is released after the database is closed.
+    lock: Option<Lock>,
+}
+
+impl Journal {
+    /// Opens the journal for one run alone, and makes it if there is none.
+    pub(super) fn hold(path: &Path) -> Result<Self> {
+        let lock = Lock::take(path)?;
+        if path.symlink_metadata().is_err() {
+            create(path)?;
+        }
+        let mut journal = Self::open(path)?;
+        let verdict: String = journal.ask(|db| db.query_row("PRAGMA quick_check(1)", [], |row| row.get(0)))?;
+        if verdict != "ok" {
+            return Err(damaged(path, verdict.lines().last().unwrap_or_default()));
+        }
+        // With a write-ahead log, a durable commit costs one flush, and `status` can read meanwhile.
+        journal.ask(|db| {
+            db.execute_batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON")
+        })?;
+        journal.lock = Some(lock);
+        Ok(journal)
+    }
+
+    /// Opens a journal to look at it, even while a run holds it.
+    pub(crate) fn open(path: &Path) -> Result<Self> {
+        // SQLite would take an empty file for a new journal, and everybody would be mailed again.
+        if path.metadata().map_err(|error| Failure::io("read", path, &error))?.len() == 0 {
+            return Err(damaged(path, "the file is empty"));
+        }
+        let db = connect(path).map_err(|error| explain(path, &error))?;
+        let journal = Self { db, path: path.to_owned(), lock: None };
+        let pragma = |name| journal.ask(|db| db.pragma_query_value(None, name, |row| row.get::<_, i32>(0)));
+        match (pragma("application_id")?, pragma("user_version")?) {
+            (APPLICATION_ID, VERSION) => Ok(journal),
+            (APPLICATION_ID, newer) if newer > VERSION => {
+                Err(Failure::new(format!("the journal has format {newer}, and this mhtmail knows format {VERSION}"))
+                    .in_file(path)
+                    .with_hint("use the newer mhtmail that wrote it"))
+            }
+            _ => Err(damaged(path, "it is another program's database")),
+        }
+    }
+
+    /// Whether a run holds the journal now.
+    pub(crate) fn is_in_use(&self) -> bool {
+        Lock::is_taken(&self.path)
+    }
+
+    pub(crate) fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// The journal at `path`, and the files that SQLite keeps beside it.
+    pub(crate) fn files(path: &Path) -> [PathBuf; 3] {
+        ["", "-wal", "-shm"].map(|suffix| beside(path, suffix))
+    }
+
+    /// All of `change` is on disk when this returns, or none of it.
+    pub(super) fn transaction<T>(&self, change: impl FnOnce() -> Result<T>) -> Result<T> {
+        let transaction = self.ask(Connection::unchecked_transaction)?;
+        let value = change()?;
+        self.ask(|_| transaction.commit())?;
+        Ok(value)
+    }
+
+    fn ask<'a, T>(&'a self, query: impl FnOnce(&'a Connection) -> rusqlite::Result<T>) -> Result<T> {
+        query(&self.db).map_err(|error| explain(&self.path, &error))
+    }
+}
+
+impl Drop for Journal {
+    fn drop(&mut self) {
+        // At rest the journal is one plain file, which can be copied, or read from a read-only folder.
+        if self.lock.is_some() && self.db.busy_timeout(Duration::ZERO).is_ok() {
+            let _ = self.db.execute_batch("PRAGMA journal_mode = DELETE");
+        }
+    }
+}
+
+fn connect(path: &Path) -> rusqlite::Result<Connection> {
+    // From the current folder, a name such as `:memory:` or `file:x` means nothing special.
+    let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+    let mut db = Connection::open_with_flags(Path::new(".").join(path), flags)?;
+    db.busy_timeout(Duration::from_secs(3))?;
+    db.set_transaction_behavior(rusqlite::TransactionBehavior::Immediate);
+    Ok(db)
+}
+
+/// The file appears with its tables, or not at all.
+fn create(path: &Path) -> Result<()> {
+    let log = beside(path, "-wal");
+    if log.exists() {
+        return Err(Failure::new("this is part of a journal, and the journal itself is gone")
+            .in_file(&log)
+            .with_hint("put the journal back beside it; or delete this too, to forget who was mailed"));
+    }
+    let failed = |error| Failure::io("write", path, &error);
+    let new = tempfile::Builder::new().prefix(".mhtmail-").tempfile_in(output::folder_of(path));
+    let new = new.map_err(failed)?.into_temp_path();
+    let marks = format!("PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {VERSION}");
+    let script = format!("PRAGMA journal_mode = MEMORY; BEGIN; {marks}; {} COMMIT", include_str!("schema.sql"));
+    connect(&new).and_then(|db| db.execute_batch(&script)).map_err(|error| explain(path, &error))?;
+    new.persist(path).map_err(|refused| failed(refused.error))
+}
+
+/// The file whose name is that of the journal, behind any link, and `suffix`.
+fn beside(journal: &Path, suffix: &str) -> PathBuf {
+    let real = journal.canonicalize().ok().filter(|_| journal.is_symlink());
+    let mut name = real.unwrap_or_else(|| journal.to_owned()).into_os_string();
+    name.push(suffix);
+    name.into()
+}
+
+fn explain(path: &Path, error: &rusqlite::Error) -> Failure {
+    let (message, hint) = match error.sqlite_error_code() {
+        Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked) => {
+            ("another program has locked the journal".to_owned(), "close that program, and repeat the command")
+        }
+        Some(ErrorCode::DiskFull) => {
+            ("cannot write the journal: the disk is full".to_owned(), "free some space, and repeat the command")
+        }
+        Some(
+            ErrorCode::SystemIoFailure | ErrorCode::CannotOpen | ErrorCode::ReadOnly | ErrorCode::PermissionDenied,
+        ) => (format!("cannot use the journal: {error}"), "check its permissions and the disk, and repeat the command"),
+        _ => return damaged(path, &error.to_string()),
+    };
+    Failure::new(message).in_file(path).with_hint(hint)
+}
+
+fn damaged(path: &Path, cause: &str) -> Failure {
+    Failure::new(format!("the journal is damaged, or is not one: {cause}"))
+        .in_file(path)
+        .with_hint("restore it from a copy; deleting it forgets who was mailed, and they would be mailed again")
+}
+
+pub(super) fn now() -> i64 {
+    jiff::Timestamp::now().as_second()
+}
+
+/// A time of the journal's, on the user's clock.
+pub(crate) fn local_time(seconds: i64) -> String {
+    let time = jiff::Timestamp::from_second(seconds).unwrap_or_default();
+    time.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%Y-%m-%d %H:%M %Z").to_string()
+}
