@@ -3,8 +3,12 @@
 mod accounts;
 mod archives;
 mod checks;
+mod composing;
+mod limits;
 mod lists;
 mod mailings;
 mod preview;
+mod rendering;
 mod sending;
 mod support;
+mod templates;

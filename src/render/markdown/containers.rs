@@ -62,6 +62,12 @@ fn classes(words: &str) -> Option<(String, &str)> {
     name.chars().all(|c| c.is_alphanumeric() || c == '-' || c == '_').then(|| (name.to_owned(), title.trim()))
 }
 
+/// Where the last `::: footer` starts, among events that have not been through [`render`].
+pub(super) fn footer_start(events: &[Event<'_>]) -> Option<usize> {
+    let fence = [START, "footer", END, "\n"].concat();
+    events.iter().rposition(|event| matches!(event, Event::Html(line) if **line == fence))?.checked_sub(1)
+}
+
 struct Container {
     classes: String,
     /// Where its events start, and where each block directly inside it ends.

@@ -1,10 +1,10 @@
-//! Numbers footnotes in the order of their first mention, and moves them to the end.
+//! Numbers footnotes in the order of their first mention, and moves them to the end, above a `::: footer`.
 
 use std::collections::HashMap;
 
 use pulldown_cmark::{Event, Tag, TagEnd};
 
-use super::raw;
+use super::{containers, raw};
 
 pub(super) fn gather(events: Vec<Event<'_>>) -> Vec<Event<'_>> {
     let mut numbers = HashMap::new();
@@ -32,6 +32,7 @@ pub(super) fn gather(events: Vec<Event<'_>>) -> Vec<Event<'_>> {
     // One that nothing mentions comes last, and is not lost.
     let mut notes: Vec<_> = notes.into_iter().map(|(label, body)| (number_of(&label), body)).collect();
     notes.sort_by_key(|&(number, _)| number);
+    let footer = out.split_off(containers::footer_start(&out).unwrap_or(out.len()));
     out.push(raw("<div class=\"footnotes\"><ol>\n"));
     for (number, mut body) in notes {
         let at = usize::from(matches!(body.first(), Some(Event::Start(Tag::Paragraph))));
@@ -41,5 +42,6 @@ pub(super) fn gather(events: Vec<Event<'_>>) -> Vec<Event<'_>> {
         out.push(raw("</li>\n"));
     }
     out.push(raw("</ol></div>\n"));
+    out.extend(footer);
     out
 }

@@ -76,7 +76,7 @@ pub(super) fn from_html(tokens: &[Token<'_>]) -> Result<Lines> {
             .with_hint("write it by hand, and name it with `text:`")
     })?;
     let mut lines = Lines(Runs::new());
-    for line in laid_out.trim_matches('\n').lines() {
+    for line in laid_out.trim_matches('\n').lines().filter(|line| !line.ends_with(read::BLANK)) {
         let numbered = line.split_once(read::NUMBER_SIGN);
         match numbered
             .and_then(|(prefix, number)| Some((prefix, blocks.get_mut(number.trim().parse::<usize>().ok()?)?.take()?)))

@@ -10,6 +10,8 @@ use crate::{css, marker};
 
 /// Stands before the number of a block in the outline.
 pub(super) const NUMBER_SIGN: char = '#';
+/// Stands for a blank line in the outline.
+pub(super) const BLANK: &str = "_";
 const CODE_INDENT: &str = "    ";
 
 /// The outline, which is HTML, and the blocks that its numbers stand for. `tokens` are well nested.
@@ -317,6 +319,11 @@ impl Reader {
     }
 
     fn push(&mut self, block: Block) {
+        // QUIRK: html2text puts no blank line before a list.
+        let starts_list = self.unwritten.first().is_some_and(|tag| tag.starts_with("<ul") || tag.starts_with("<ol"));
+        if starts_list && self.gap == Gap::Paragraph && !self.blocks.is_empty() {
+            self.outline.extend(["<p>", BLANK]);
+        }
         let separator = match std::mem::take(&mut self.gap) {
             _ if !self.unwritten.is_empty() || self.blocks.is_empty() => "",
             Gap::Paragraph => "<p>",

@@ -1,9 +1,11 @@
 //! What the tests share: a folder to run the binary in, an independent reader of mail, and a server.
 
+mod compose;
 mod mail;
 mod sandbox;
 pub(crate) mod server;
 
+pub(crate) use compose::awkward_text;
 pub(crate) use mail::Mail;
 pub(crate) use sandbox::{Run, Sandbox};
 

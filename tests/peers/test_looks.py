@@ -1,0 +1,110 @@
+"""What mail looks like in Chromium: hand-coded HTML keeps its look, and the themes hold."""
+
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+from chromium import Chromium
+from PIL import Image, ImageChops
+
+PROJECT = Path(__file__).resolve().parents[2]
+MHTMAIL = Path(os.environ["MHTMAIL"]).resolve()
+# Other people's templates are not part of the project. They are compared too where a copy lies beside it.
+CORPUS = Path(os.environ.get("MHTMAIL_CORPUS", PROJECT.parent / "shared" / "corpus"))
+SHOWCASE = PROJECT / "examples" / "showcase" / "showcase.md"
+THEMES = ["note", "newsletter", "notice"]
+
+# The lowest contrast between a text and the nearest background behind it, by WCAG's formula, with that text.
+LOWEST_CONTRAST = """(() => {
+    const channels = colour => colour.match(/[\\d.]+/g).map(Number);
+    const linear = value => (value /= 255) <= 0.04045 ? value / 12.92 : ((value + 0.055) / 1.055) ** 2.4;
+    const light = ([r, g, b]) => 0.2126 * linear(r) + 0.7152 * linear(g) + 0.0722 * linear(b) + 0.05;
+    const behind = element => {
+        const colour = channels(getComputedStyle(element).backgroundColor);
+        return colour[3] === 0 ? behind(element.parentElement) : colour;
+    };
+    const hasText = element => [...element.childNodes].some(node => node.nodeType == 3 && node.data.trim());
+    const ratios = [...document.body.querySelectorAll('*')].filter(e => e.checkVisibility() && hasText(e)).map(e => {
+        const [a, b] = [light(channels(getComputedStyle(e).color)), light(behind(e))];
+        return [Math.max(a, b) / Math.min(a, b), e.innerText];
+    });
+    return ratios.sort((a, b) => a[0] - b[0])[0];
+})()"""
+
+
+class Looks(unittest.TestCase):
+    def setUp(self):
+        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+
+    def run_compose(self, document, name, *flags):
+        command = [MHTMAIL, "compose", document, "-o", self.folder / name, "--quiet", *flags]
+        environment = {**os.environ, "MHTMAIL_CONFIG": str(self.folder / "config.toml")}
+        return subprocess.run(command, capture_output=True, text=True, env=environment, check=False)
+
+    def compose(self, document, name, *flags):
+        run = self.run_compose(document, name, *flags)
+        self.assertEqual(run.returncode, 0, run.stderr)
+        return self.folder / name
+
+    def browser(self):
+        browser = self.enterContext(Chromium())
+        browser.send("Emulation.setScrollbarsHidden", hidden=True)
+        return browser
+
+    def picture(self, browser, page, width):
+        browser.resize(width, 600)
+        browser.open(page)
+        browser.screenshot(self.folder / "shot.png")
+        with Image.open(self.folder / "shot.png") as shot:
+            return shot.convert("RGB")
+
+    def templates(self):
+        corpus = [page for page in sorted(CORPUS.glob("html/**/*.html")) if "antwort" not in page.parts]
+        print(f"\n{len(corpus)} templates in {CORPUS}", file=sys.stderr)
+        return [PROJECT / "tests" / "fixtures" / "hand-coded" / "page.html", *corpus]
+
+    def test_every_document_is_a_sound_message_and_archive(self):
+        for document in [SHOWCASE, *self.templates(), *CORPUS.glob("markdown/*/*.md")]:
+            with self.subTest(document=document):
+                files = [self.compose(document, name, "--from", "a@example.com") for name in ("a.eml", "a.mht")]
+                lint = [sys.executable, Path(__file__).with_name("mime_lint.py"), *files]
+                run = subprocess.run(lint, capture_output=True, text=True, check=False)
+                self.assertEqual(run.returncode, 0, run.stdout)
+        for document in CORPUS.glob("html/antwort/**/*.html"):
+            self.assertRegex(self.run_compose(document, "a.eml").stderr, r"cannot read `.*\.(png|jpg|gif)`")
+
+    def test_hand_coded_html_keeps_every_pixel(self):
+        browser = self.browser()
+        for page in self.templates():
+            result = self.compose(page, "result.html")
+            for width in (375, 800):
+                with self.subTest(page=page, width=width):
+                    before, after = (self.picture(browser, shown, width) for shown in (page, result))
+                    self.assertEqual(before.size, after.size)
+                    self.assertIsNone(ImageChops.difference(before, after).getbbox())
+
+    def test_themes_fit_every_width_and_keep_their_contrast(self):
+        browser = self.browser()
+        for theme in THEMES:
+            whole = self.compose(SHOWCASE, "theme.html", "--theme", theme).read_text()
+            forms = {
+                "whole": whole,
+                "without style": re.sub(r"(?s)<style>.*?</style>", "", whole),
+                "without images": re.sub(r'src="data:[^"]*"', 'src="https://gone.invalid/"', whole),
+            }
+            for form, html in forms.items():
+                (self.folder / "form.html").write_text(html)
+                browser.open(self.folder / "form.html")
+                for width, is_dark in [(320, False), (375, True), (600, False), (1280, True)]:
+                    with self.subTest(theme=theme, form=form, width=width, is_dark=is_dark):
+                        browser.resize(width, 600)
+                        browser.dark_mode(is_dark)
+                        self.assertLessEqual(browser.evaluate("document.documentElement.scrollWidth"), width)
+                        ratio, text = browser.evaluate(LOWEST_CONTRAST)
+                        self.assertGreaterEqual(ratio, 4.5, text)
+                        tops = browser.evaluate("[...document.querySelectorAll('.cell')].map(cell => cell.offsetTop)")
+                        self.assertEqual(tops[0] == tops[1], width >= 600, "columns stack only on a phone")

@@ -1,0 +1,72 @@
+//! Past a limit there is a refusal that names it, and just below there is none.
+
+use crate::support::{Sandbox, png};
+
+#[test]
+fn nesting_stops_at_256_levels() {
+    let sandbox = Sandbox::new();
+    let documents = |levels: usize| {
+        [
+            ("a.md", ">".repeat(levels) + " deep"),
+            ("a.md", "- ".repeat(levels / 2) + "deep"),
+            ("a.md", "::: box\n".repeat(levels) + "deep"),
+            ("a.md", format!("{}deep{}", "*a ".repeat(levels), " b*".repeat(levels))),
+            ("a.html", "<div>".repeat(levels) + "deep"),
+            ("a.html", "<table><tr><td>".repeat(levels / 4) + "deep"),
+            ("a.html", format!("<style>{}</style>", "@media x{".repeat(levels))),
+            ("a.html", format!("<p style=\"width:{}\">", "calc(".repeat(levels))),
+        ]
+    };
+    for (name, text) in documents(240) {
+        sandbox.try_compose(name, text, &[]).ok();
+    }
+    let front_matter =
+        [format!("---\na: {}\n---\n", "[".repeat(50_000)), format!("+++\na = {}\n+++\n", "[".repeat(50_000))];
+    for (name, text) in documents(50_000).into_iter().chain(front_matter.map(|text| ("a.md", text))) {
+        sandbox.try_compose(name, text, &[]).exits(1).says("nested past the limit");
+    }
+}
+
+#[test]
+fn a_document_and_a_templates_output_stop_at_16_mib() {
+    let sandbox = Sandbox::new();
+    sandbox.try_compose("a.md", "x".repeat((16 << 20) + 1), &[]).exits(1).says("16 MiB");
+    let line = "x".repeat(100_000);
+    for body in [
+        format!("{{% for i in range(99999) %}}{line}{{% endfor %}}"),
+        "{% for i in range(99999) %}{{ v }}{% endfor %}".to_owned(),
+    ] {
+        sandbox.try_compose("a.md", body, &["--var", &format!("v={line}")]).exits(1).says("16 MiB");
+    }
+}
+
+#[test]
+fn a_template_cannot_run_for_ever() {
+    let sandbox = Sandbox::new();
+    let loops = "{% for a in range(99999) %}{% for b in range(99999) %}{% endfor %}{% endfor %}";
+    sandbox.try_compose("a.md", loops, &["--var", "v=1"]).exits(1).says("limit of work");
+    for endless in ["{% include 'a.md' %}", "{% macro m() %}{{ m() }}{% endmacro %}{{ m() }}"] {
+        sandbox.try_compose("a.md", endless, &["--var", "v=1"]).exits(1).says("nested past the limit");
+    }
+}
+
+#[test]
+fn an_image_stops_at_100_megapixels() {
+    let (sandbox, mut image) = (Sandbox::new(), png(8, 8, 0));
+    image[16..24].copy_from_slice(&[10_001_u32.to_be_bytes(), 10_000_u32.to_be_bytes()].concat());
+    sandbox
+        .write("a.png", image)
+        .write("a.svg", "<svg xmlns='http://www.w3.org/2000/svg' width='600' height='900000'/>");
+    for name in ["a.png", "a.svg"] {
+        sandbox.try_compose("a.md", format!("![]({name})"), &[]).exits(1).says("100 megapixels");
+    }
+}
+
+#[test]
+fn a_message_stops_at_256_mib() {
+    let sandbox = Sandbox::new();
+    for size in [200 << 20, 1 << 40] {
+        std::fs::File::create(sandbox.path("big.bin")).unwrap().set_len(size).unwrap();
+        sandbox.try_compose("a.md", "Hi", &["--attach", "big.bin"]).exits(1).says("256 MiB");
+    }
+}

@@ -1,0 +1,67 @@
+use super::{assert_has, bare, page};
+use crate::support::Sandbox;
+
+#[test]
+fn nothing_hidden_and_no_css_is_in_the_text() {
+    assert_eq!(
+        page("<style>b{color:red}</style><div style=\"display:none\">teaser</div><p>Hello</p>").text(),
+        "Hello\n"
+    );
+    assert_eq!(
+        page("<style>.a{display:none}</style><div class=a><div>x</div>y</div><p hidden>z</p>&zwnj;&nbsp;<p>Hello")
+            .text(),
+        "Hello\n"
+    );
+    let content = bare("---\npreheader: A teaser\n---\nHello");
+    assert_eq!(content.text(), "Hello\n");
+    assert_has(&content.html(), "mso-hide:all\">A teaser");
+}
+
+#[test]
+fn links_are_whole_and_said_once() {
+    let url = format!("https://example.com/{}", "long-path/".repeat(12));
+    assert_eq!(bare(&format!("Read [this]({url}) now.")).text(), format!("Read this\n<{url}>\nnow.\n"));
+    assert_eq!(
+        bare("<https://example.com>, a@example.org, [up](#top)").text(),
+        "https://example.com, a@example.org, up\n"
+    );
+    assert_eq!(
+        page("<a href=https://example.com> <img src=https://example.com/a.png alt=Home> </a>x").text(),
+        "Home <https://example.com> x\n"
+    );
+}
+
+#[test]
+fn data_is_aligned_by_display_width_and_layout_is_not_drawn() {
+    assert_eq!(
+        bare("| Name | n |\n|--|--:|\n| 山田 | 1 |\n| Zoë | 200 |").text(),
+        "Name    n\n----  ---\n山田    1\nZoë   200\n"
+    );
+    let layout =
+        "<table border=1><tr><td><table><tr><td><p>One</p></td><td><p>Two</p></td></tr></table></td></tr></table>";
+    assert_eq!(page(layout).text(), "One\n\nTwo\n");
+    let receipt =
+        "<table role=presentation><tr><td>Tea<td align=right>4.00<tr><td>Biscuits<td align=right>12.50</table>";
+    assert_eq!(page(receipt).text(), "Tea        4.00\nBiscuits  12.50\n");
+    let wide = bare(&format!("| a | b |\n|--|--|\n| x | {} |", "word ".repeat(40))).text();
+    assert!(wide.lines().all(|line| line.len() <= 72) && wide.matches("word").count() == 40, "{wide}");
+}
+
+#[test]
+fn lists_quotes_and_code_keep_their_shape() {
+    let markdown = "Intro\n\n9. a\n   - b\n10. c\n\n> q\n>\n> > r\n\n```\nif a {\n\n\tb  =  1\n}\n```\n\nA `b  c`.";
+    assert_eq!(
+        bare(markdown).text(),
+        "Intro\n\n9.  a\n    - b\n10. c\n\n> q\n>\n> > r\n\n    if a {\n\n    \tb  =  1\n    }\n\nA `b c`.\n"
+    );
+    let quoted = bare(&format!("> - {}", "word ".repeat(20))).text();
+    assert!(quoted.starts_with("> - word") && quoted.contains("\n>   word"), "{quoted}");
+}
+
+#[test]
+fn a_hand_written_text_part_is_used_as_it_is() {
+    let sandbox = Sandbox::new();
+    sandbox.write("plain.txt", "Hi  {{ name }}\r\n\r\nhttps://example.com/?n={{ name }}\r\n");
+    let mail = sandbox.compose("a.md", "---\ntext: plain.txt\n---\n# Other", &["--var", "name=A & B"]);
+    assert_eq!(mail.text(), "Hi  A & B\n\nhttps://example.com/?n=A%20%26%20B\n");
+}

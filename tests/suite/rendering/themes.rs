@@ -1,0 +1,58 @@
+use super::assert_has;
+use crate::support::{Sandbox, png};
+
+#[test]
+fn built_in_themes_set_the_language_and_mark_their_tables() {
+    let sandbox = Sandbox::new();
+    for theme in ["note", "newsletter", "notice", "none"] {
+        let html = sandbox.compose("a.md", "---\nlang: he\n---\nשלום", &["--theme", theme]).html();
+        assert!(html.contains("lang=\"he\"") && html.contains("dir=\"rtl\""), "{html}");
+        assert_eq!(html.matches("<table").count(), html.matches("<table role=\"presentation\"").count());
+    }
+    assert_has(&sandbox.compose("a.md", "مرحبا بالعالم", &[]).html(), "dir=\"rtl\"");
+}
+
+#[test]
+fn a_fragment_gets_a_theme_and_a_whole_page_none() {
+    let sandbox = Sandbox::new();
+    assert_has(&sandbox.compose("a.html", "<p>Hi</p>", &[]).html(), "font-family");
+    assert_has(
+        &sandbox.compose("a.html", "<!doctype html><p>Hi</p>", &["--theme", "notice"]).html(),
+        "<body><p>Hi</p></body>",
+    );
+}
+
+#[test]
+fn css_goes_on_top_of_the_theme() {
+    let sandbox = Sandbox::new();
+    sandbox.write("own.css", "h1{font-size:99px} a{color:#123456} .button{background-color:#654321} td{padding:1px}");
+    let text = "# Hi\n[a](https://example.com) [b](https://example.com){.button}\n\n|a|\n|-|\n|b|";
+    let html = sandbox.compose("a.md", text, &["--css", "own.css", "--theme", "newsletter"]).html();
+    for declaration in ["font-size:99px", "color:#123456", "background-color:#654321", "padding:1px"] {
+        assert_has(html.split_once("<body").unwrap().1, declaration);
+    }
+}
+
+/// Users keep themes, so every later version must read this one.
+#[test]
+fn a_theme_folder_of_the_first_release_works() {
+    let (sandbox, theme) = (Sandbox::new(), concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/theme"));
+    let mail = sandbox.compose(
+        "a.md",
+        "---\nclub: Chess & Go\nlang: en\n---\n# A <i>b</i>\n[Go](https://example.com){.button}",
+        &["--theme", theme],
+    );
+    for piece in
+        ["<title>A b</title>", "lang=\"en\"", "Chess &amp; Go", "color:#7a1f1f", "background-color:#7a1f1f", "<i>b</i>"]
+    {
+        assert_has(&mail.html(), piece);
+    }
+    assert_eq!(mail.images().len(), 1);
+}
+
+#[test]
+fn a_layout_that_loses_the_body_is_refused() {
+    let sandbox = Sandbox::new();
+    sandbox.write("t/layout.html", "<html><img src=a.png>").write("t/a.png", png(4, 4, 0));
+    sandbox.try_compose("a.md", "Hi", &["--theme", "t"]).exits(1).says("layout.html").says("{{ content }}");
+}
