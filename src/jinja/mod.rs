@@ -6,6 +6,7 @@ mod filters;
 mod row;
 mod source;
 
+use std::io;
 use std::path::PathBuf;
 use std::sync::{Arc, RwLock};
 
@@ -19,8 +20,8 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::marker::Site;
 use crate::{charset, limits};
 
-/// About a second of work.
-const FUEL: u64 = 10_000_000;
+/// Up to about a second of work. A unit also pays for 64 bytes of captured text, so this bounds memory too.
+const FUEL: u64 = 6_000_000;
 
 /// Where a template's text stands, for errors.
 #[derive(Clone)]
@@ -91,11 +92,13 @@ impl Engine {
     }
 
     pub(crate) fn expand_file(&self, path: &str, row: &Arc<Row>) -> Result<String> {
+        let mut out = Bounded(Vec::new());
         let template = self.environment.get_template(path);
-        let rendered = template.and_then(|template| template.render(Value::from_dyn_object(row.clone())));
-        let text = rendered.map_err(|error| self.explain(&error, Some(row)))?;
-        limits::check_size("the template's output", text.len(), limits::DOCUMENT_BYTES)?;
-        Ok(text)
+        let names = Value::from_dyn_object(row.clone());
+        let rendered = template.and_then(|template| template.render_captured_to(names, &mut out).map(drop));
+        limits::check_size("the template's output", out.0.len(), limits::DOCUMENT_BYTES)?;
+        rendered.map_err(|error| self.explain(&error, Some(row)))?;
+        Ok(String::from_utf8(out.0).unwrap_or_default())
     }
 
     fn explain(&self, error: &minijinja::Error, row: Option<&Row>) -> Error {
@@ -110,6 +113,23 @@ impl Engine {
             Some(origin) => origin.place(explained, line),
             None => explained.on_line(line).in_file(Some(self.assets.shown(name))),
         }
+    }
+}
+
+/// Takes output until it is past the limit.
+struct Bounded(Vec<u8>);
+
+impl io::Write for Bounded {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if self.0.len() > limits::DOCUMENT_BYTES {
+            Err(io::ErrorKind::FileTooLarge.into())
+        } else {
+            self.0.write(bytes)
+        }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
     }
 }
 

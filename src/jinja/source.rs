@@ -27,7 +27,7 @@ enum Piece<'a> {
 
 pub(super) fn prepare(text: &str, origin: &Origin, sites: &Sites) -> Result<String> {
     let (mut out, mut line) = (String::with_capacity(text.len() + 256), 1);
-    let pieces = scan(text, origin)?;
+    let (pieces, mut blocks) = (scan(text, origin)?, Vec::new());
     for pieces in pieces.split_inclusive(|piece| matches!(piece, Piece::Text(text) if text.ends_with('\n'))) {
         // A line of only statements vanishes, or a loop would put blank lines between a table's rows.
         let is_blank = |piece: &Piece<'_>| {
@@ -55,7 +55,10 @@ pub(super) fn prepare(text: &str, origin: &Origin, sites: &Sites) -> Result<Stri
                 Piece::Silent { open, inner, .. } if open.starts_with("{#") || is_raw_tag(inner) => {
                     (if open.ends_with('-') { "{#-" } else { "{#" }, inner, "#}", Ok(String::new()))
                 }
-                Piece::Silent { open, inner, close } => (open, inner, close, expression::statement(inner)),
+                Piece::Silent { open, inner, close } => {
+                    follow_blocks(inner, line, &mut blocks);
+                    (open, inner, close, expression::statement(inner))
+                }
             };
             let rewritten = rewritten.map_err(|error| origin.place(error, line))?;
             let line_feeds = inner.matches('\n').count();
@@ -71,7 +74,27 @@ pub(super) fn prepare(text: &str, origin: &Origin, sites: &Sites) -> Result<Stri
         }
         line += 1;
     }
-    Ok(out)
+    // minijinja would name only the end of the file.
+    match blocks.pop() {
+        Some((name, line)) => Err(origin.place(
+            mistake(format!("this `{{% {name} %}}` is never closed"), format!("end it with `{{% end{name} %}}`")),
+            line,
+        )),
+        None => Ok(out),
+    }
+}
+
+/// Keeps the name and the line of each block that is open.
+fn follow_blocks<'a>(statement: &'a str, line: usize, blocks: &mut Vec<(&'a str, usize)>) {
+    match statement.trim_start().split(|c: char| !c.is_alphabetic()).next().unwrap_or_default() {
+        name @ ("if" | "for" | "macro") => blocks.push((name, line)),
+        name @ ("endif" | "endfor" | "endmacro") => {
+            if let Some(at) = blocks.iter().rposition(|(open, _)| name.ends_with(open)) {
+                blocks.remove(at);
+            }
+        }
+        _ => {}
+    }
 }
 
 /// Writes text so that none of its braces opens a tag.

@@ -1,8 +1,8 @@
 //! The inlined page to its final form: nothing that runs, styles in the head, images embedded, and holes for values.
 
-use std::collections::HashSet;
 use std::sync::Arc;
 
+use super::inline::Inlined;
 use super::plan::{Expansion, Plan};
 use super::runs::Runs;
 use super::skeleton::Notes;
@@ -78,14 +78,16 @@ impl Page {
 
 /// The page, and the tokens of what it shows, for the text part.
 pub(super) fn finish<'a>(
-    inlined: &'a str,
+    inlined: &'a Inlined,
     doctype: Option<&str>,
     plan: &Plan<'_>,
     expansion: &Expansion<'_>,
     notes: &mut Notes<'_>,
 ) -> Result<(Page, Vec<Token<'a>>)> {
-    let mut tokens = without_scripts(html::tokens(inlined), notes);
-    let styles = take_styles(&mut tokens);
+    let mut tokens = without_scripts(html::tokens(&inlined.html), notes);
+    let mut styles = take_styles(&mut tokens);
+    styles.insert(0, &inlined.theme_css);
+    styles.retain(|css| !css.trim().is_empty());
     let base = tokens.iter().find_map(|token| token.start("base")?.get("href")?.parse().ok());
     let mut writer = Writer {
         finisher: Finisher { files: &plan.files, values: &expansion.values, notes, embedded: Embedded::default() },
@@ -154,27 +156,21 @@ fn is_only_for_files(tag: &Tag) -> bool {
 
 /// Removes the `<style>` elements and returns their CSS, which Gmail reads only in the head. Those that a conditional
 /// comment reveals to some clients stay between its two halves.
-fn take_styles(tokens: &mut Vec<Token<'_>>) -> Vec<String> {
-    let classes = tokens.iter().filter_map(|token| token.tag()?.get("class")).flat_map(str::split_ascii_whitespace);
-    let classes: HashSet<String> = classes.map(str::to_owned).collect();
-    let (mut styles, mut open, mut is_revealed) = (Vec::new(), None, false);
+fn take_styles<'a>(tokens: &mut Vec<Token<'a>>) -> Vec<&'a str> {
+    let (mut styles, mut is_open, mut is_revealed) = (Vec::new(), false, false);
     tokens.retain(|token| {
-        match (&token.kind, open) {
+        match (&token.kind, is_open) {
             (Kind::Comment, _) if token.conditional().is_none() => {
                 is_revealed = token.source.starts_with("<!--[if") || (is_revealed && !token.source.contains("[endif]"));
                 return true;
             }
-            (Kind::Start(tag), _) if tag.name == "style" && !is_revealed => {
-                open = Some(tag.get(stylesheet::BUILT_IN).is_some())
-            }
-            (Kind::Text, Some(true)) => styles.push(stylesheet::remainder(token.source, &classes)),
-            (Kind::Text, Some(false)) => styles.push(token.source.to_owned()),
-            (_, Some(_)) => open = None,
-            (_, None) => return true,
+            (Kind::Start(tag), _) if tag.name == "style" && !is_revealed => is_open = true,
+            (Kind::Text, true) => styles.push(token.source),
+            (_, true) => is_open = false,
+            (_, false) => return true,
         }
         false
     });
-    styles.retain(|css| !css.trim().is_empty());
     styles
 }
 

@@ -4,8 +4,10 @@ use std::collections::BTreeSet;
 
 use css_inline::CSSInliner;
 
+use super::defaults::{self, Usage};
 use super::plan::{Expansion, Plan};
 use super::skeleton::Notes;
+use super::theme::Theme;
 use super::{link, stylesheet};
 use crate::assets::Assets;
 use crate::css;
@@ -16,15 +18,25 @@ use crate::marker::{self, Values};
 /// Attributes that selectors match on, so that a value in one changes the rendering.
 const MATCHED_ON: [&str; 2] = ["class", "dir"];
 
-/// The inlined page, and the indices of the values that went into it.
-pub(super) fn inline(
-    page: &str,
-    plan: &Plan<'_>,
-    expansion: &Expansion<'_>,
-    notes: &mut Notes<'_>,
-) -> Result<(String, Vec<usize>)> {
-    let mut gatherer =
-        Gatherer { assets: &plan.files.assets, values: &expansion.values, notes, baked: BTreeSet::new() };
+pub(super) struct Inlined {
+    pub(super) html: String,
+    /// The theme's media queries.
+    pub(super) theme_css: String,
+    /// The indices of the values that went into the page.
+    pub(super) baked: Vec<usize>,
+}
+
+pub(super) fn inline(page: &str, plan: &Plan<'_>, expansion: &Expansion<'_>, notes: &mut Notes<'_>) -> Result<Inlined> {
+    let theme = expansion.recipe.theme.as_ref();
+    let mut gatherer = Gatherer {
+        assets: &plan.files.assets,
+        values: &expansion.values,
+        notes,
+        baked: BTreeSet::new(),
+        usage: Usage::default(),
+        is_built_in: matches!(theme, Some(Theme::BuiltIn(_))),
+        has_sheets: false,
+    };
     let mut page = gatherer.page(page)?;
     for (path, line) in &expansion.recipe.stylesheets {
         let sheet = stylesheet::load(path, gatherer.assets).map_err(|error| match line {
@@ -33,7 +45,20 @@ pub(super) fn inline(
         })?;
         page.extend(["<style>", &gatherer.sheet(&sheet)?, "</style>"]);
     }
+    // The author's rules go in first. As attributes they then beat the theme's, however specific those are.
+    if gatherer.has_sheets || theme.is_none() {
+        page = run_inliner(&page, "")?;
+    }
+    let defaults = theme.map(|theme| gatherer.usage.select(&theme.defaults())).unwrap_or_default();
+    if theme.is_some() {
+        page = run_inliner(&page, &defaults.inlined)?;
+    }
+    Ok(Inlined { html: page, theme_css: defaults.kept, baked: gatherer.baked.into_iter().collect() })
+}
+
+fn run_inliner(page: &str, extra_css: &str) -> Result<String> {
     let inliner = CSSInliner::options()
+        .extra_css(Some(extra_css.into()))
         .load_remote_stylesheets(false)
         .keep_link_tags(true)
         .keep_style_tags(true)
@@ -41,11 +66,10 @@ pub(super) fn inline(
         .resolve_css_variables(true)
         .minify_css(true)
         .build();
-    let inlined = inliner.inline(&page).map_err(|error| {
+    inliner.inline(page).map_err(|error| {
         Error::new(ErrorKind::Input, format!("the CSS cannot be inlined: {error}"))
             .with_hint("look for a bracket or a quote that is not closed")
-    })?;
-    Ok((inlined, gatherer.baked.into_iter().collect()))
+    })
 }
 
 struct Gatherer<'a, 'b> {
@@ -53,6 +77,9 @@ struct Gatherer<'a, 'b> {
     values: &'a Values,
     notes: &'a mut Notes<'b>,
     baked: BTreeSet<usize>,
+    usage: Usage,
+    is_built_in: bool,
+    has_sheets: bool,
 }
 
 impl Gatherer<'_, '_> {
@@ -61,10 +88,7 @@ impl Gatherer<'_, '_> {
         for mut token in html::tokens(page) {
             match (&mut token.kind, open_style.take()) {
                 (Kind::Start(tag), _) if tag.name == "style" => {
-                    open_style = tag
-                        .get(stylesheet::BUILT_IN)
-                        .is_none()
-                        .then(|| tag.get("media").unwrap_or_default().to_owned());
+                    open_style = Some(tag.get("media").unwrap_or_default().to_owned());
                     tag.remove("media");
                 }
                 (Kind::Text, Some(media)) => {
@@ -110,7 +134,10 @@ impl Gatherer<'_, '_> {
                 self.warn(malformed);
             }
         }
-        Ok(stylesheet::keep_overrides(&sheet))
+        self.has_sheets = true;
+        self.usage.note_css(&sheet);
+        let stand_ins = if self.is_built_in { defaults::for_body_stand_ins(&sheet) } else { String::new() };
+        Ok(stylesheet::keep_overrides(&sheet) + &stand_ins)
     }
 
     fn bake(&mut self, css: &str) -> Result<String> {
@@ -124,6 +151,7 @@ impl Gatherer<'_, '_> {
                 tag.set(name, self.values.fill(marked));
             }
         }
+        self.usage.note_tag(tag);
         let Some(style) = tag.get("style") else { return Ok(()) };
         let style = self.bake(style)?;
         // QUIRK: css-inline fails on the whole page for one of these.

@@ -4,6 +4,7 @@
 //! value. [`Skeleton::build`] does the slow work: Markdown, theme, CSS, images and text. [`Skeleton::fill`] puts the
 //! values in. A template repeats only the first and the last for each row.
 
+mod defaults;
 mod fields;
 mod files;
 mod finish;

@@ -43,10 +43,10 @@ impl Skeleton {
         }
         let subject = recipe.subject.clone().unwrap_or(outline.title);
         let page = themed(body, &subject, recipe, plan)?;
-        let (inlined, baked) = inline::inline(&page, plan, expansion, &mut notes)?;
+        let inlined = inline::inline(&page, plan, expansion, &mut notes)?;
         let (page, shown) = finish::finish(&inlined, doctype(&page), plan, expansion, &mut notes)?;
         let text = recipe.text.as_deref().map_or_else(|| text::from_html(&shown), text::hand_written)?;
-        Ok(Self { page, text, subject, baked, warnings: notes.warnings })
+        Ok(Self { page, text, subject, baked: inlined.baked, warnings: notes.warnings })
     }
 
     pub(crate) fn fill(&self, plan: &Plan<'_>, expansion: &Expansion<'_>) -> Result<Content> {

@@ -9,9 +9,6 @@ use crate::error::{Error, ErrorKind, Result, quote};
 use crate::limits;
 use crate::marker::{self, Piece, Values};
 
-/// The attribute that marks a `<style>` of this crate's own.
-pub(super) const BUILT_IN: &str = "data-mhtmail";
-
 /// The sheet at `path`, with its local imports in place and its URLs relative to the document.
 pub(super) fn load(path: &str, assets: &Assets) -> Result<String> {
     let mut sheet = Sheet::new(assets);
@@ -149,31 +146,6 @@ fn family(property: &str) -> &str {
         .into_iter()
         .find(|family| property.starts_with(family))
         .unwrap_or(property)
-}
-
-/// What is left to keep of a built-in sheet once it is inlined: its at-rules, without the rules for absent classes.
-pub(super) fn remainder(css: &str, classes: &HashSet<String>) -> String {
-    let is_used = |selector: &&str| {
-        let mut named = selector
-            .split('.')
-            .skip(1)
-            .filter_map(|rest| rest.split(|c: char| !c.is_alphanumeric() && c != '-').next());
-        named.all(|class| classes.contains(class))
-    };
-    let mut out = String::new();
-    for rule in css::rules(css).iter().filter(|rule| rule.selector().starts_with('@')) {
-        let mut kept = String::new();
-        for inner in css::rules(rule.block.unwrap_or_default()) {
-            let used: Vec<_> = inner.selector().split(',').map(str::trim).filter(is_used).collect();
-            if let Some(block) = inner.block.filter(|_| !used.is_empty()) {
-                kept += &format!("{}{{{}}}\n", used.join(","), css::split_declarations(block).join(";"));
-            }
-        }
-        if !kept.is_empty() {
-            out += &format!("{}{{\n{kept}}}\n", rule.selector());
-        }
-    }
-    out
 }
 
 /// `css` with each value that is outside a `url()` written in, as one harmless piece of a declaration.

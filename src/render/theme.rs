@@ -69,9 +69,8 @@ impl Theme {
 
     /// The whole page. `body` and `subject` are HTML.
     pub(super) fn wrap(&self, recipe: &Recipe, body: &str, subject: &str, assets: &Assets) -> Result<String> {
-        let (layout, style) = match self {
+        let layout = match self {
             Self::BuiltIn(index) => {
-                let BuiltIn { layout, style, .. } = BUILT_IN[*index];
                 // These layouts print only the four names, so they need no template engine.
                 let names = [
                     ("{{ content }}", CONTENT),
@@ -79,14 +78,19 @@ impl Theme {
                     ("{{ lang }}", &recipe.lang),
                     ("{{ dir }}", recipe.dir),
                 ];
-                let layout = names.iter().fold(layout.to_owned(), |layout, (name, text)| layout.replace(name, text));
-                (layout, built_in_style(&[BLOCKS, &style.replace("@import \"../base.css\";", BASE)].concat()))
+                names.iter().fold(BUILT_IN[*index].layout.to_owned(), |layout, (name, text)| layout.replace(name, text))
             }
             Self::Folder(folder) => {
-                let layout = rebase(recipe.layout.as_deref().unwrap_or_default(), folder)?;
+                let mut layout = rebase(recipe.layout.as_deref().unwrap_or_default(), folder)?;
                 let sheet = format!("{folder}style.css");
-                let own = if assets.exists(&sheet) { stylesheet::load(&sheet, assets)? } else { String::new() };
-                (layout, format!("{}<style>{own}</style>", built_in_style(BLOCKS)))
+                if assets.exists(&sheet) {
+                    // The theme's rules come first, so that the layout's and the document's own beat them.
+                    let at = html::tokens(&layout)
+                        .find(|token| is_past_preamble(&token.kind))
+                        .map_or(0, |token| token.offset);
+                    layout.insert_str(at, &format!("<style>{}</style>", stylesheet::load(&sheet, assets)?));
+                }
+                layout
             }
         };
         if !layout.contains(CONTENT) {
@@ -94,9 +98,17 @@ impl Theme {
                 .with_hint("put `{{ content }}` where the body belongs")
                 .in_file(self.layout_path().map(|path| assets.shown(&path))));
         }
-        // The theme's rules come first, so that the layout's and the document's own beat them.
-        let at = html::tokens(&layout).find(|token| is_past_preamble(&token.kind)).map_or(0, |token| token.offset);
-        Ok([&layout[..at], &style, &layout[at..]].concat().replace(SUBJECT, subject).replace(CONTENT, body))
+        Ok(layout.replace(SUBJECT, subject).replace(CONTENT, body))
+    }
+
+    /// This crate's own rules, which any rule of the author's beats.
+    pub(super) fn defaults(&self) -> String {
+        match self {
+            Self::BuiltIn(index) => {
+                [BLOCKS, &BUILT_IN[*index].style.replace("@import \"../base.css\";", BASE)].concat()
+            }
+            Self::Folder(_) => BLOCKS.to_owned(),
+        }
     }
 }
 
@@ -106,10 +118,6 @@ fn is_past_preamble(kind: &Kind) -> bool {
         Kind::End(name) => name == "head",
         _ => false,
     }
-}
-
-fn built_in_style(css: &str) -> String {
-    format!("<style {}>{css}</style>", stylesheet::BUILT_IN)
 }
 
 /// A layout's paths are relative to its folder; all others are relative to the document.

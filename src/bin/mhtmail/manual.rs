@@ -23,28 +23,34 @@ pub(crate) fn man() -> Result<Exit> {
     command.build();
     output::to_stdout(|out| {
         page.render_title(out)?;
-        page.render_name_section(out)?;
-        page.render_synopsis_section(out)?;
-        page.render_options_section(out)?;
-        command.get_subcommands().try_for_each(|command| write_section(command, out))?;
-        page.render_extra_section(out)
+        let mut roff = Vec::new();
+        page.render_name_section(&mut roff)?;
+        page.render_synopsis_section(&mut roff)?;
+        page.render_options_section(&mut roff)?;
+        command.get_subcommands().try_for_each(|command| write_section(command, "MHTMAIL", &mut roff))?;
+        page.render_extra_section(&mut roff)?;
+        // Each section comes with the page's preamble.
+        String::from_utf8_lossy(&roff)
+            .lines()
+            .filter(|line| !line.contains(".ds Aq"))
+            .try_for_each(|line| writeln!(out, "{line}"))
     })?;
     Ok(Exit::Done)
 }
 
-fn write_section(command: &clap::Command, out: &mut dyn Write) -> io::Result<()> {
+fn write_section(command: &clap::Command, parent: &str, out: &mut Vec<u8>) -> io::Result<()> {
+    let name = format!("{parent} {}", command.get_name().to_uppercase());
     if command.has_subcommands() {
-        return command.get_subcommands().try_for_each(|inner| write_section(inner, out));
+        return command.get_subcommands().try_for_each(|inner| write_section(inner, &name, out));
     }
     let own = command.clone().mut_args(|arg| {
-        let is_shared = arg.is_global_set() || arg.get_id() == "help";
-        let is_hidden = is_shared || arg.is_hide_set();
+        let is_hidden = arg.is_global_set() || arg.get_id() == "help" || arg.is_hide_set();
         arg.hide(is_hidden)
     });
     let (page, mut roff) = (Man::new(own), Vec::new());
     page.render_description_section(&mut roff)?;
     page.render_options_section(&mut roff)?;
-    writeln!(out, ".SH \"{}\"", command.get_bin_name().unwrap_or_default().to_uppercase())?;
+    writeln!(out, ".SH \"{name}\"")?;
     let roff = String::from_utf8_lossy(&roff);
     roff.lines()
         .filter(|&line| line != ".SH DESCRIPTION")

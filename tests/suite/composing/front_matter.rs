@@ -4,7 +4,7 @@ use crate::support::Sandbox;
 fn the_three_kinds_and_every_way_of_saving_them_agree() {
     let sandbox = Sandbox::new();
     let kinds = [
-        "---\nFrom: a@example.com\nto: [b@example.org, \"Doe, J <j@example.org>\"]\nsubject: 'Grüße'\n---\nHi\n",
+        "---\nFrom: a@example.com\nto: [b@example.org, '\"Doe, J\" <j@example.org>']\nsubject: 'Grüße'\n---\nHi\n",
         "---\nfrom: a@example.com\nto:\n  - b@example.org\n  - \"Doe, J\" <j@example.org>\nsubject: >\n  Grüße\n---\nHi\n",
         "+++\nfrom = \"a@example.com\"\nto = [\"b@example.org\", '\"Doe, J\" <j@example.org>']\nsubject = \"Grüße\"\n+++\nHi\n",
         "From: a@example.com\nTo: b@example.org,\n \"Doe, J\" <j@example.org>\nSubject: Grüße\n\nHi\n",

@@ -33,6 +33,15 @@ fn css_goes_on_top_of_the_theme() {
     }
 }
 
+#[test]
+fn a_rule_for_the_body_reaches_the_text_and_own_colours_are_not_darkened() {
+    let sandbox = Sandbox::new();
+    let html = |css: &str| sandbox.write("own.css", css).compose("a.md", "Hi", &["--css", "own.css"]).html();
+    assert!(html("body{font-family:Georgia}").contains("prefers-color-scheme"));
+    assert!(!html("body{font-family:Georgia}").contains("Roboto"));
+    assert!(!html("p{background:#ffe}").contains("prefers-color-scheme"));
+}
+
 /// Users keep themes, so every later version must read this one.
 #[test]
 fn a_theme_folder_of_the_first_release_works() {

@@ -42,7 +42,7 @@ fn a_name_that_is_missing_offers_the_nearest() {
         assert!(refusal.starts_with("line 2") && refusal.contains("`first_name`"), "{refusal}");
     }
     assert!(refusal("Hello {{ v }}", json!({"v": null})).contains("has no value"));
-    assert!(refusal("a\n\n{% if v %}", json!({"v": 1})).starts_with("line 3"));
+    assert!(refusal("a\n\n{% if v %}\nb\nc", json!({"v": 1})).starts_with("line 3"));
 }
 
 #[test]
@@ -68,10 +68,10 @@ fn loops_includes_and_macros_keep_values_as_text() {
     assert_eq!(text(table, json!({"all": ["x|y", "*z*"]})), "a\n---\nx|y\n*z*");
     assert_eq!(text("{% include 'part.md' %}", json!({"v": "*a*"})), "Included *a*");
     assert_eq!(text("{% macro m(x) %}**{{ x }}**{% endmacro %}{{ m(v) }}", json!({"v": "_a_"})), "_a_");
-    assert_eq!(
-        text("{% set s %}{{ v }}{% endset %}{{ s | upper }} {{ s == 'ab' }} {{ s | length }}", json!({"v": "ab"})),
-        "AB true 2"
-    );
+    assert_eq!(text("{% set s %}{{ v }}{% endset %}{{ s | upper }} {{ s == 'ab' }} ", json!({"v": "ab"})), "AB true");
+    for operation in ["s | length", "s[1:]", "s | upper"] {
+        refusal(&format!("{{% set s %}}**{{{{ v }}}}**{{% endset %}}{{{{ {operation} }}}}"), json!({"v": "ab"}));
+    }
     assert_eq!(text("{% raw %}{{ v }}{% endraw %} {#id}", json!({})), "{{ v }} {#id}");
 }
 
