@@ -3,6 +3,7 @@
 mod disk;
 #[cfg(feature = "fetch")]
 mod remote;
+mod site;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -37,6 +38,8 @@ pub struct Assets {
     home: Option<PathBuf>,
     denied: Vec<PathBuf>,
     withheld: Vec<PathBuf>,
+    /// For a stranger's page, whose images are all in `memory`.
+    is_sealed: bool,
     #[cfg(feature = "fetch")]
     agent: Option<ureq::Agent>,
 }
@@ -113,6 +116,19 @@ impl Assets {
         };
         limits::check_size(&quote(path), bytes.len(), limit)?;
         Ok(bytes)
+    }
+
+    /// From now on, no image comes from anywhere but memory.
+    pub(crate) fn seal(self) -> Self {
+        Self { is_sealed: true, ..self }
+    }
+
+    pub(crate) fn read_image(&self, path: &str) -> Result<Vec<u8>> {
+        if self.is_sealed && !self.memory.contains_key(&normalize(path)) {
+            return Err(Error::new(ErrorKind::Asset, format!("the image {} is not in the saved file", quote(path)))
+                .with_hint("`mhtmail unpack` the file, look at it, and compose its `index.html`"));
+        }
+        self.read(path, limits::MESSAGE_BYTES)
     }
 
     /// Reads a stylesheet, a layout or another text that a document names.

@@ -59,6 +59,27 @@ impl Assets {
         Ok(())
     }
 
+    /// Why [`find`](Self::find) fails, in a few words.
+    pub(crate) fn why_not_found(&self, path: &str) -> String {
+        let disk = self.disk_for(path);
+        match disk.map(|disk| (disk.join(path, None).metadata(), disk.locate(path, None))) {
+            _ if path.starts_with("../") => "it is outside the site's folder".into(),
+            Some((Ok(_), Err(_))) => "it is outside the site's folder".into(),
+            Some((Ok(metadata), _)) if metadata.is_dir() => "the folder has no `index.html`".into(),
+            Some((Ok(_), _)) => "it is not a plain file".into(),
+            Some((Err(error), _)) if error.kind() == std::io::ErrorKind::PermissionDenied => error.to_string(),
+            _ => "there is no such file".into(),
+        }
+    }
+
+    /// Refuses the file that is about to be written. Any other fault of `path` is passed over.
+    pub(crate) fn check_not_denied(&self, path: &str) -> Result<()> {
+        match self.disk_for(path) {
+            Some(disk) if disk.locate(path, self.home.as_deref()).is_ok() => self.locate(disk, path).map(drop),
+            _ => Ok(()),
+        }
+    }
+
     fn disk_for(&self, path: &str) -> Option<&disk::Disk> {
         self.disk.as_ref().filter(|_| self.loader.is_none() && !self.memory.contains_key(&normalize(path)))
     }

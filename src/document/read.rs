@@ -74,10 +74,15 @@ impl ReadOptions {
     }
 
     pub(super) fn read_text(&self, text: &str) -> Result<Document> {
-        self.parse(text).map_err(|error| error.in_file(self.file.as_ref()))
+        self.parse(text, true).map_err(|error| error.in_file(self.file.as_ref()))
     }
 
-    fn parse(&self, text: &str) -> Result<Document> {
+    /// For a page that was not written as mail, whose keys may be some other program's.
+    pub(crate) fn read_page(&self, text: &str) -> Result<Document> {
+        self.parse(text, false).map_err(|error| error.in_file(self.file.as_ref()))
+    }
+
+    fn parse(&self, text: &str, checks_keys: bool) -> Result<Document> {
         limits::check_size("the document", text.len(), limits::DOCUMENT_BYTES)?;
         let text = charset::with_line_feeds(text.trim_start_matches('\u{feff}'));
         let (entries, body) = if self.skips_front_matter { (Vec::new(), &*text) } else { front_matter::split(&text)? };
@@ -92,7 +97,8 @@ impl ReadOptions {
         };
         for entry in entries {
             let line = entry.line;
-            keys::add(&mut document, entry).map_err(|error| error.on_line(line))?;
+            keys::add(&mut document, entry)
+                .or_else(|error| if checks_keys { Err(error.on_line(line)) } else { Ok(()) })?;
         }
         Ok(document)
     }

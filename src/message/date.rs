@@ -15,7 +15,7 @@ pub(super) fn mbox_now() -> String {
 }
 
 /// Respells an RFC 5322 or ISO 8601 date as the header needs it, and keeps its offset.
-pub(super) fn parse(text: &str) -> Result<String> {
+pub(crate) fn parse(text: &str) -> Result<String> {
     let zoned = rfc2822::parse(text.trim()).ok().or_else(|| iso_8601(text.trim()));
     zoned.and_then(|zoned| rfc2822::to_string(&zoned).ok()).ok_or_else(|| {
         Error::new(ErrorKind::Header, format!("{} is not a date", quote(text)))

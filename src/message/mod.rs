@@ -1,7 +1,7 @@
 //! [`Content`] to a MIME message: the envelope, the headers and the tree of parts.
 
 mod builder;
-mod date;
+pub(crate) mod date;
 #[cfg(feature = "dkim")]
 mod dkim;
 mod saved;

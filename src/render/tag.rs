@@ -238,7 +238,7 @@ impl Finisher<'_, '_> {
                 Err(Error::new(ErrorKind::Asset, format!("{} refers to no image", quote(marked)))
                     .with_hint("write the image's path: it gets its Content-ID by itself"))
             }
-            Some("cid") => self.files.picture(marked, width, || assets.read(marked, limits::MESSAGE_BYTES)),
+            Some("cid") => self.files.picture(marked, width, || assets.read_image(marked)),
             _ if link::is_local(marked) && !starts_with_url && place.base.is_none() => {
                 let paths = link::to_paths(marked);
                 let path = paths
@@ -246,7 +246,7 @@ impl Finisher<'_, '_> {
                     .find(|path| paths.len() > 1 && assets.exists(&self.values.fill(path)))
                     .unwrap_or(&paths[0]);
                 let path = self.files.path(path, self.values)?;
-                self.files.picture(&path, width, || assets.read(&path, limits::MESSAGE_BYTES))
+                self.files.picture(&path, width, || assets.read_image(&path))
             }
             _ => {
                 let url = self.link(marked, place)?;
