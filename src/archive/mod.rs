@@ -1,7 +1,15 @@
 //! Web archives: reading .mht and .eml files from any producer, and writing .mht files that browsers open.
+//!
+//! A site on disk (`folder`) and a file that has been read (`saved`) are both a `source`: named files whose references
+//! can be resolved. Writing an archive and unpacking one are the same walk over a source, with `references` pointing
+//! each URL at the place that its file is given.
 
+mod folder;
+mod pages;
 mod read;
 mod references;
+mod saved;
+mod source;
 mod write;
 
 pub use read::{Archive, Part};

@@ -1,6 +1,6 @@
 //! Finds and replaces the URLs in a page or a stylesheet, and leaves the rest as it was written.
 
-use encoding_rs::Encoding;
+use encoding_rs::{Encoding, UTF_8};
 
 use crate::error::Result;
 use crate::html::{self, Kind, Tag};
@@ -8,6 +8,8 @@ use crate::{charset, css};
 
 /// Keeps the fragment that a link had to give up, so that unpacking can put it back.
 const FRAGMENT_ATTRIBUTE: &str = "data-mhtmail-fragment";
+/// Keeps the `target` that a link had before it went into the shell. It is empty for a link that had none.
+const TARGET_ATTRIBUTE: &str = "data-mhtmail-target";
 
 /// What a reference is for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -15,7 +17,9 @@ pub(super) enum Role {
     Link,
     Frame,
     Stylesheet,
-    /// An image, a font, a sound or the like.
+    /// What is in an `<img>`, a background or a CSS `url()`, which may be a font too.
+    Image,
+    /// A sound, an icon, an object or the like.
     Resource,
     Script,
     /// Something that a browser does not show or load, such as `<link rel="canonical">`.
@@ -28,6 +32,17 @@ pub(super) struct Reference<'a> {
     /// The page's `<base href>`, which the rewritten page no longer has.
     pub(super) base: Option<&'a str>,
     pub(super) line: usize,
+}
+
+impl Reference<'_> {
+    pub(super) fn fragment(&self) -> Option<&str> {
+        self.url.split_once('#').map(|(_, fragment)| fragment).filter(|fragment| !fragment.is_empty())
+    }
+
+    /// Whether a browser needs it to show the page.
+    pub(super) fn is_shown(&self) -> bool {
+        matches!(self.role, Role::Frame | Role::Stylesheet | Role::Image | Role::Resource)
+    }
 }
 
 /// Where a reference is to lead.
@@ -54,13 +69,16 @@ pub(super) fn rewrite_page(page: &str, is_framed: bool, map: &mut Mapper<'_>) ->
     Ok(out)
 }
 
-/// A stylesheet with its references mapped. If it names a charset, that becomes UTF-8.
-pub(super) fn rewrite_sheet(sheet: &str, map: &mut Mapper<'_>) -> Result<String> {
+/// A stylesheet with its references mapped, in UTF-8. It stays the `original` bytes where those say the same.
+pub(super) fn rewrite_sheet(text: &str, original: &[u8], map: &mut Mapper<'_>) -> Result<Vec<u8>> {
     let mut rewriter = Rewriter { map, is_framed: false, base: None, line: 1, has_charset: false, head_start: 0 };
-    let sheet = rewriter.css(sheet)?;
+    let sheet = rewriter.css(text)?;
+    if declared_in_css(original).unwrap_or(UTF_8).decode(original).0 == sheet {
+        return Ok(original.to_vec());
+    }
     Ok(match css_charset(sheet.as_bytes()).filter(|label| !label.eq_ignore_ascii_case(b"utf-8")) {
-        Some(label) => [CSS_CHARSET, "utf-8", &sheet[CSS_CHARSET.len() + label.len()..]].concat(),
-        None => sheet,
+        Some(label) => [CSS_CHARSET, "utf-8", &sheet[CSS_CHARSET.len() + label.len()..]].concat().into_bytes(),
+        None => sheet.into_bytes(),
     })
 }
 
@@ -124,7 +142,8 @@ impl Rewriter<'_, '_> {
         match &*tag.name {
             "base" => {
                 self.base = self.base.take().or(tag.get("href").map(str::to_owned));
-                tag.retain(|name, _| name != "href" && !(self.is_framed && name == "target"));
+                tag.remove("href");
+                self.retarget(tag, None);
             }
             "meta" => self.meta(tag, is_nested)?,
             _ => {}
@@ -163,7 +182,8 @@ impl Rewriter<'_, '_> {
     }
 
     fn attribute(&mut self, tag: &mut Tag, name: &str, role: Role) -> Result<()> {
-        let url = [tag.get(name), tag.get(FRAGMENT_ATTRIBUTE)].into_iter().flatten().collect::<Vec<_>>().join("#");
+        let fragment = tag.get(FRAGMENT_ATTRIBUTE).filter(|_| matches!(role, Role::Link | Role::Frame));
+        let url = [tag.get(name), fragment].into_iter().flatten().collect::<Vec<_>>().join("#");
         let target = self.target(&url, role)?;
         let is_inside = matches!(target, Target::Inside(_) | Target::TopOf(..)) || is_in_page(&url);
         match target {
@@ -181,19 +201,32 @@ impl Rewriter<'_, '_> {
             }
         }
         // QUIRK: in Chromium only a link that stays in its frame stays in the archive, and only a new tab leaves it.
-        match (self.is_framed && role == Role::Link, is_inside) {
-            (false, _) => {}
-            (true, true) => tag.retain(|name, value| name != "target" || !value.starts_with('_')),
-            (true, false) => tag.set("target", "_blank"),
+        if role == Role::Link {
+            self.retarget(tag, (!is_inside).then_some("_blank"));
         }
         Ok(())
+    }
+
+    /// Gives the tag the `target` that it needs in the shell, or else the one that its author gave it.
+    fn retarget(&self, tag: &mut Tag, in_shell: Option<&str>) {
+        let own = tag.get(TARGET_ATTRIBUTE).map_or(tag.get("target"), |own| Some(own).filter(|own| !own.is_empty()));
+        let own = own.map(str::to_owned);
+        let target = if self.is_framed { in_shell } else { own.as_deref() };
+        match target {
+            Some(target) => tag.set("target", target),
+            None => tag.remove("target"),
+        }
+        match target == own.as_deref() {
+            true => tag.remove(TARGET_ATTRIBUTE),
+            false => tag.set(TARGET_ATTRIBUTE, own.unwrap_or_default()),
+        }
     }
 
     fn srcset(&mut self, set: &str) -> Result<String> {
         let (mut out, mut rest) = (String::new(), set);
         while let Some(start) = rest.find(|c: char| !c.is_ascii_whitespace() && c != ',') {
             let url = rest[start..].split_ascii_whitespace().next().unwrap_or_default().trim_end_matches(',');
-            let mapped = self.url(url, Role::Resource)?;
+            let mapped = self.url(url, Role::Image)?;
             let after = &rest[start + url.len()..];
             let (descriptor, next) = after.split_at(after.find(',').unwrap_or(after.len()));
             out.extend([&rest[..start], mapped.as_deref().unwrap_or(url), descriptor]);
@@ -207,7 +240,7 @@ impl Rewriter<'_, '_> {
         let rewritten = css::replace_urls(sheet, |found| {
             self.line += newlines(&sheet[counted..found.span.start]);
             counted = found.span.start;
-            let role = if found.import.is_some() { Role::Stylesheet } else { Role::Resource };
+            let role = if found.import.is_some() { Role::Stylesheet } else { Role::Image };
             Ok(self.url(&found.url, role)?.filter(|url| *url != found.url))
         });
         self.line = first_line;
@@ -254,8 +287,9 @@ fn role(tag: &Tag, attribute: &str) -> Option<Role> {
         ("script", "src") => Role::Script,
         ("link", "href") if has_rel(&["stylesheet"]) => Role::Stylesheet,
         ("link", "href") if has_rel(&["icon", "apple-touch-icon"]) => Role::Resource,
-        ("image" | "use" | "feimage", "href" | "xlink:href") | ("object", "data") => Role::Resource,
-        (_, "src" | "background" | "poster") => Role::Resource,
+        ("img" | "input", "src") | ("image", "href" | "xlink:href") | (_, "background" | "poster") => Role::Image,
+        (name, "src") if name.starts_with("v:") => Role::Image,
+        ("use" | "feimage", "href" | "xlink:href") | ("object", "data") | (_, "src") => Role::Resource,
         (_, "href") => Role::Hint,
         _ => return None,
     })

@@ -64,19 +64,30 @@ impl<'a> Part<'a> {
     /// The content of a `text/…` part, decoded by the charset that the part or its own text declares, else by the
     /// likeliest one.
     pub fn text(&self) -> Option<String> {
-        if !self.is_html() && !self.media_type().starts_with("text/") {
-            return None;
-        }
+        (self.is_html() || self.media_type().starts_with("text/")).then(|| self.as_text())
+    }
+
+    /// Like [`text`](Self::text), whatever the media type says.
+    pub(crate) fn as_text(&self) -> String {
         let bytes = self.bytes();
-        let inner = match self.media_type() {
-            "text/css" => references::declared_in_css(&bytes),
-            _ if self.is_html() => charset::declared_in_html(&bytes).filter(|&it| it != encoding_rs::X_USER_DEFINED),
-            _ => None,
+        let inner = match self.is_html() {
+            true => charset::declared_in_html(&bytes).filter(|&it| it != encoding_rs::X_USER_DEFINED),
+            false => references::declared_in_css(&bytes),
         };
         let text = decode::text(&bytes, self.parameter("charset"), inner);
         let says = |name, value: &str| self.parameter(name).is_some_and(|found| found.eq_ignore_ascii_case(value));
         let is_flowed = self.media_type() == "text/plain" && says("format", "flowed");
-        Some(if is_flowed { decode::unflow(&text, says("delsp", "yes")) } else { text })
+        if is_flowed { decode::unflow(&text, says("delsp", "yes")) } else { text }
+    }
+
+    /// Whether the file ends inside it, before its boundary.
+    pub(crate) fn is_cut_short(&self) -> bool {
+        self.node().parent.is_some() && self.node().body.end == self.archive.bytes.len()
+    }
+
+    /// Its size in the file, with its transfer encoding.
+    pub(crate) fn encoded_size(&self) -> usize {
+        self.node().body.len()
     }
 
     /// The part's first header of this name, decoded.

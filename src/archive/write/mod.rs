@@ -2,28 +2,38 @@
 
 mod parts;
 mod single;
+mod site;
+mod survey;
 
+use std::fmt;
 use std::io::Write;
 
 use sha2::{Digest, Sha256};
+use url::Url;
 
 use super::DEFAULT_BASE;
+use super::folder::Folder;
+use super::read::Archive;
+use super::saved::Saved;
+use crate::assets::Assets;
+use crate::charset;
 use crate::content::Content;
-use crate::error::{Result, Warning};
+use crate::error::{Error, ErrorKind, Result, Warning};
+use crate::message::date;
 use crate::mime::encode;
 
 const SHELL_ID: &str = "shell@site.invalid";
 
-/// When an archive opens with a page that only holds a frame.
+/// When an archive opens with a page that only holds a frame. Chromium follows links inside an archive only from a frame.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Shell {
-    /// Only for several pages, or for links to a fragment.
+    /// Only for several pages, or for links within a page.
     #[default]
     Auto,
     /// Even where no link needs it.
     Always,
-    /// The classic form.
+    /// The classic form, in which Chromium shows the first page and follows none of its links.
     Never,
 }
 
@@ -38,48 +48,178 @@ pub enum Links {
     Cid,
 }
 
+type Progress = dyn Fn(usize, usize) + Send + Sync;
+
+/// The builder's settings, checked.
 struct Options {
     shell: Shell,
-    base: String,
+    links: Links,
+    base: Url,
     subject: Option<String>,
     date: Option<String>,
+    progress: Option<Box<Progress>>,
+}
+
+impl Options {
+    fn report(&self, done: usize, total: usize) {
+        self.progress.iter().for_each(|progress| progress(done, total));
+    }
+}
+
+enum Input {
+    Content(Content),
+    Page(Assets, String),
+    Folder(Assets, String),
+    Saved(Archive),
 }
 
 /// Writes a .mht file. The same input gives the same bytes.
+///
+/// ```
+/// use mhtmail::{Archive, ArchiveBuilder, Assets};
+///
+/// let site = Assets::new().with_file("index.md", "# Home\n[Hours](hours.html)").with_file("hours.html", "<p>9 to 5");
+/// let mut file = Vec::new();
+/// let warnings = ArchiveBuilder::from_page(site, "index.md").write(&mut file)?;
+/// assert!(warnings.is_empty());
+/// assert_eq!(Archive::parse(file)?.header("subject"), Some("Home"));
+/// # Ok::<(), mhtmail::Error>(())
+/// ```
 #[must_use]
 pub struct ArchiveBuilder {
-    content: Content,
-    options: Options,
+    input: Input,
+    start: Option<String>,
+    encoding: Option<String>,
+    base: String,
+    shell: Shell,
+    links: Links,
+    subject: Option<String>,
+    date: Option<String>,
+    progress: Option<Box<Progress>>,
 }
 
 impl ArchiveBuilder {
     /// One rendered document, with its images and attachments but not its recipients.
     pub fn from_content(content: Content) -> Self {
-        Self { content, options: Options { shell: Shell::Auto, base: DEFAULT_BASE.into(), subject: None, date: None } }
+        Self::new(Input::Content(content))
     }
 
-    /// Adds a `Date` header, from the form of RFC 5322 or ISO 8601. By default there is none.
-    pub fn date(mut self, date: impl Into<String>) -> Self {
-        self.options.date = Some(date.into());
-        self
+    /// The HTML or Markdown page at `path`, and all that its references lead to within `site`.
+    pub fn from_page(site: Assets, path: impl Into<String>) -> Self {
+        Self::new(Input::Page(site, path.into()))
     }
 
-    /// Writes the archive, and returns what its author should know.
+    /// Every page in the folder at `path` and below it, and all that their references lead to within `site`. An empty
+    /// `path` is the whole site. It opens at the folder's index, or at a list of the pages if there is none.
+    pub fn from_folder(site: Assets, path: impl Into<String>) -> Self {
+        Self::new(Input::Folder(site, path.into()))
+    }
+
+    /// All that a mail or another producer's archive holds, with its subject and date but not its recipients.
+    pub fn from_archive(archive: Archive) -> Self {
+        Self::new(Input::Saved(archive))
+    }
+
+    fn new(input: Input) -> Self {
+        let (base, shell, links) = (DEFAULT_BASE.into(), Shell::default(), Links::default());
+        Self { input, start: None, encoding: None, base, shell, links, subject: None, date: None, progress: None }
+    }
+
+    /// Names the page that opens first: by its path in the site, or as [`Archive::files`] names it.
+    pub fn start(self, path: impl Into<String>) -> Self {
+        Self { start: Some(path.into()), ..self }
+    }
+
+    /// Sets how the pages name each other and their resources.
+    pub fn links(self, links: Links) -> Self {
+        Self { links, ..self }
+    }
+
+    /// Sets when the pages go into a frame.
+    pub fn shell(self, shell: Shell) -> Self {
+        Self { shell, ..self }
+    }
+
+    /// Names the `http` or `https` URL of the site's folder. By default it is on a host that cannot exist.
+    pub fn base(self, url: impl Into<String>) -> Self {
+        Self { base: url.into(), ..self }
+    }
+
+    /// Names the encoding, such as `shift_jis`, of a site's pages that are not in UTF-8 and declare no other. By default
+    /// it is guessed, with a warning.
+    pub fn encoding(self, name: impl Into<String>) -> Self {
+        Self { encoding: Some(name.into()), ..self }
+    }
+
+    /// Sets the `Subject` header. By default it is the input's own, else the first page's title.
+    pub fn subject(self, subject: impl Into<String>) -> Self {
+        Self { subject: Some(subject.into()), ..self }
+    }
+
+    /// Adds a `Date` header, from the form of RFC 5322 or ISO 8601. By default only a saved file's is kept.
+    pub fn date(self, date: impl Into<String>) -> Self {
+        Self { date: Some(date.into()), ..self }
+    }
+
+    /// Calls `report` with the steps that are done and those that are known. The second grows as files are found.
+    pub fn on_progress(self, report: impl Fn(usize, usize) + Send + Sync + 'static) -> Self {
+        Self { progress: Some(Box::new(report)), ..self }
+    }
+
+    /// Writes the archive, and returns what its author should know, such as broken links. After an error, `out` may
+    /// hold a part of it.
     pub fn write(self, mut out: impl Write) -> Result<Vec<Warning>> {
-        single::write(&self.content, &self.options, &mut out).map(|()| Vec::new())
+        let Self { input, start, encoding, base, shell, links, subject, date, progress } = self;
+        let date = date.as_deref().map(date::parse).transpose()?;
+        let encoding = encoding.as_deref().map(charset::by_name).transpose()?;
+        let mut options = Options { shell, links, base: parse_base(&base)?, subject, date, progress };
+        match &input {
+            Input::Content(content) => single::write(content, &options, &mut out).map(|()| Vec::new()),
+            Input::Page(site, path) => {
+                let mut folder = Folder::new(site, &options.base, encoding);
+                let first = folder.add_page(path)?;
+                let start = start.map_or(Ok(first), |start| folder.add_page(&start))?;
+                site::write(&mut folder, start, &options, &mut out)
+            }
+            Input::Folder(site, path) => {
+                let mut folder = Folder::new(site, &options.base, encoding);
+                folder.add_all(path)?;
+                let start = match start {
+                    Some(start) => folder.add_page(&start)?,
+                    None => folder.front_page(path)?,
+                };
+                site::write(&mut folder, start, &options, &mut out)
+            }
+            Input::Saved(archive) => {
+                let mut saved = Saved::new(archive);
+                options.subject = options.subject.or_else(|| saved.subject());
+                options.date = options.date.or_else(|| date::parse(archive.header("date")?).ok());
+                let start = start.map_or(Ok(0), |start| saved.page(&start))?;
+                site::write(&mut saved, start, &options, &mut out)
+            }
+        }
     }
+}
+
+impl fmt::Debug for ArchiveBuilder {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("ArchiveBuilder").field("shell", &self.shell).field("links", &self.links).finish_non_exhaustive()
+    }
+}
+
+fn parse_base(text: &str) -> Result<Url> {
+    let is_folder = |url: &Url| {
+        let has_more = url.query().or(url.fragment()).or(url.password()).is_some() || !url.username().is_empty();
+        matches!(url.scheme(), "http" | "https") && !has_more
+    };
+    let mut url = Url::parse(text).ok().filter(is_folder).ok_or_else(|| {
+        Error::new(ErrorKind::Input, "the base is not the URL of a folder on the web")
+            .with_hint("write it like `https://example.org/docs/`, with no login, query or fragment")
+    })?;
+    url.set_path(&format!("{}/", url.path().trim_end_matches('/')));
+    Ok(url)
 }
 
 fn content_id(path: &str) -> String {
     format!("{}@site.invalid", encode::hex(&Sha256::digest(path)[..10]))
-}
-
-/// `template` with each `{{name}}` replaced, in one pass, so that no value is read as a name.
-fn fill(template: &str, values: &[(&str, &str)]) -> String {
-    let mut pieces = template.split("{{");
-    let mut out = pieces.next().unwrap_or_default().to_owned();
-    for (name, rest) in pieces.filter_map(|piece| piece.split_once("}}")) {
-        out.extend(values.iter().filter(|&&(key, _)| key == name).map(|&(_, value)| value).chain([rest]));
-    }
-    out
 }

@@ -2,10 +2,9 @@
 
 use std::io::{self, Read, Write};
 
-use crate::archive::{ROLE_HEADER, SHELL_ROLE, check_parts, check_size};
+use crate::archive::{ROLE_HEADER, SHELL_ROLE, check_parts, check_size, pages, source};
 use crate::attachment::Attachment;
-use crate::error::{Error, ErrorKind, Result, quote};
-use crate::html;
+use crate::error::{Error, ErrorKind, Result};
 use crate::mime::{encode, header};
 
 // `=_` cannot occur in quoted-printable or base64.
@@ -38,6 +37,10 @@ impl Encoded {
             false => Self { encoding: "quoted-printable", bytes },
         }
     }
+
+    pub(super) fn len(&self) -> u64 {
+        self.bytes.len() as u64
+    }
 }
 
 pub(super) struct Writer<'a> {
@@ -66,8 +69,7 @@ impl<'a> Writer<'a> {
 
     /// QUIRK: Chromium follows no link of the root page into the archive, but follows those of a frame.
     pub(super) fn shell(&mut self, id: &str, base: &str, title: &str, start_url: &str) -> Result<()> {
-        let page = include_str!("../../../templates/page/shell.html");
-        let page = super::fill(page, &[("title", &html::escape(title)), ("start", &html::escape(start_url))]);
+        let page = pages::shell(title, start_url);
         // No file's location has a query.
         let location = format!("{base}?shell");
         let head =
@@ -88,10 +90,8 @@ impl<'a> Writer<'a> {
         let mut block = Vec::new();
         loop {
             block.clear();
-            let read = file.by_ref().take(BLOCK).read_to_end(&mut block).map_err(|error| {
-                Error::new(ErrorKind::Io, format!("cannot read {}: {error}", quote(head.location.unwrap_or_default())))
-                    .with_hint("check the file and its disk")
-            })?;
+            let read = file.by_ref().take(BLOCK).read_to_end(&mut block);
+            let read = read.map_err(|error| source::unreadable(head.location.unwrap_or_default(), &error))?;
             if read == 0 {
                 return Ok(());
             }
@@ -146,7 +146,7 @@ impl<'a> Writer<'a> {
 /// RFC 2046 forbids base64 for a message or a multipart, and an archive's parts must be encoded.
 pub(super) fn leaf_type(media_type: &str) -> &str {
     let is_composite = media_type.starts_with("message/") || media_type.starts_with("multipart/");
-    if is_composite { "application/octet-stream" } else { media_type }
+    if is_composite { source::BINARY } else { media_type }
 }
 
 fn write_failed(error: io::Error) -> Error {

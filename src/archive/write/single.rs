@@ -28,10 +28,10 @@ pub(super) fn write(content: &Content, options: &Options, out: &mut dyn Write) -
     };
 
     let subject = options.subject.as_deref().unwrap_or(content.subject());
-    let (id, location) = (content_id(PAGE), [&options.base, PAGE].concat());
+    let (id, location) = (content_id(PAGE), [options.base.as_str(), PAGE].concat());
     let mut writer = Writer::start(out, subject, options.date.as_deref(), if is_framed { SHELL_ID } else { &id })?;
     if is_framed {
-        writer.shell(SHELL_ID, &options.base, subject, &location)?;
+        writer.shell(SHELL_ID, options.base.as_str(), subject, &location)?;
     }
     let head = Head { media_type: HTML, id: Some(&id), location: Some(&location), ..Head::default() };
     writer.page(head, &Encoded::page(&page))?;

@@ -17,7 +17,7 @@ use crate::transport::{self, DkimArgs, Profile, SendArgs, Setup};
     make-report | mhtmail compose - --subject 'Nightly report' -o report.mht"
 )]
 pub(crate) struct Args {
-    /// A Markdown or HTML file, or - for standard input
+    /// A Markdown or HTML file, a .mht or .eml file to convert, or - for standard input
     file: PathBuf,
     /// Write to this file, or - for standard output [default: the document's name, in the current folder]
     #[arg(long, short, value_name = "OUT")]

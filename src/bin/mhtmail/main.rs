@@ -16,6 +16,7 @@ mod new;
 mod output;
 mod preview;
 mod report;
+mod saved_file;
 mod send;
 mod source;
 mod status;

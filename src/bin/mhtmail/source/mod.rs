@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use mhtmail::{Assets, Content, Document, Format, ReadOptions, Renderer, Template};
 
 use crate::failure::{Failure, Result};
-use crate::output;
+use crate::{output, saved_file};
 pub(crate) use variables::Variables;
 
 /// Past the library's limit for a document, so that the library is the one to refuse.
@@ -119,11 +119,14 @@ impl DocumentArgs {
     pub(crate) fn load(&self, file: &Path) -> Result<Source> {
         let Self { fields, reading } = self;
         let folder = output::folder_of(file);
-        let mut document = reading.options(file).read(&read(file)?)?;
+        let (mut document, assets) = match saved_file::is_one(file) && reading.input_format.is_none() {
+            true => saved_file::read(file)?.to_document(reading.assets(folder)?)?,
+            false => (reading.options(file).read(&read(file)?)?, reading.assets(folder)?),
+        };
         fields.apply(&mut document, folder)?;
         Ok(Source {
             document,
-            assets: reading.assets(folder)?,
+            assets,
             variables: variables::gather(&reading.data, &reading.var)?,
             inputs: reading.data.iter().cloned().chain([file.to_owned()]).collect(),
         })
@@ -196,7 +199,7 @@ pub(crate) fn is_piped(file: &Path) -> bool {
     output::is_standard(file) || file == Path::new("/dev/stdin")
 }
 
-fn shown(file: &Path) -> &Path {
+pub(crate) fn shown(file: &Path) -> &Path {
     if output::is_standard(file) { Path::new("standard input") } else { file }
 }
 

@@ -1,0 +1,278 @@
+//! The files of a site, found by following references through its [`Assets`].
+
+mod page;
+mod paths;
+
+use std::io::Read;
+use std::path::PathBuf;
+
+use encoding_rs::Encoding;
+use foldhash::{HashMap, HashSet};
+use url::Url;
+
+use super::references::{Reference, Role};
+use super::source::{self, BINARY, Entry, Found, INDEX, Kind, Source, ending};
+use super::{check_parts, pages};
+use crate::assets::{self, Assets};
+use crate::error::{Error, ErrorKind, Result, Warning, quote};
+use crate::mime::encode;
+use crate::{charset, html};
+use paths::Place;
+
+const HTML_ENDINGS: [&str; 4] = ["html", "htm", "xhtml", "shtml"];
+const MARKDOWN_ENDINGS: [&str; 2] = ["md", "markdown"];
+/// A mirror of a site keeps its pages under the names that their server gave them.
+const SERVER_ENDINGS: [&str; 6] = ["", "php", "asp", "aspx", "jsp", "cgi"];
+
+enum Origin {
+    File(String),
+    /// A list of contents, or what was fetched.
+    Memory(Vec<u8>),
+}
+
+pub(super) struct Folder<'a> {
+    assets: &'a Assets,
+    /// Where the site is on the web.
+    base: &'a Url,
+    /// That of the pages which declare none.
+    encoding: Option<&'static Encoding>,
+    entries: Vec<Entry>,
+    origins: Vec<Origin>,
+    /// What each path or URL has led to: an entry, or the reason for none.
+    known: HashMap<String, Result<usize, String>>,
+    /// The names that no file on disk has.
+    made_names: HashSet<String>,
+    /// The entries whose encoding was guessed.
+    guessed: HashSet<usize>,
+    warnings: Vec<Warning>,
+}
+
+impl<'a> Folder<'a> {
+    pub(super) fn new(assets: &'a Assets, base: &'a Url, encoding: Option<&'static Encoding>) -> Self {
+        Self {
+            assets,
+            base,
+            encoding,
+            entries: Vec::new(),
+            origins: Vec::new(),
+            known: HashMap::default(),
+            made_names: HashSet::default(),
+            guessed: HashSet::default(),
+            warnings: Vec::new(),
+        }
+    }
+
+    /// Takes a page that the user named, whatever its ending.
+    pub(super) fn add_page(&mut self, path: &str) -> Result<usize> {
+        let path = assets::normalize(path);
+        let found = paths::candidates(&path).find_map(|path| self.assets.find(&path).ok());
+        let (path, size) = found.map_or_else(|| self.assets.find(&path), Ok)?;
+        if let Some(&Ok(index)) = self.known.get(&path) {
+            return Ok(index);
+        }
+        if charset::likely(&self.first_bytes(&path)).is_none() && !is_page_name(&path) {
+            return Err(Error::new(ErrorKind::Input, format!("{} is not a page", quote(&path)))
+                .with_hint("name an HTML or Markdown file, or a folder of them"));
+        }
+        self.add_file(path, Kind::Page, size)
+    }
+
+    /// Takes every page in `folder` and below it.
+    pub(super) fn add_all(&mut self, folder: &str) -> Result<()> {
+        let mut found = Vec::new();
+        self.assets.walk(&assets::normalize(folder), |path| {
+            found.extend(Some(path).filter(|path| is_page_name(path)));
+            check_parts(found.len())
+        })?;
+        found.sort_unstable();
+        for path in found {
+            if let Err(why) = self.take(&path, Role::Link)? {
+                let warning = Warning::new("page-left-out", format!("the page is left out: {why}"));
+                self.warnings.push(warning.in_file(Some(self.assets.shown(&path))));
+            }
+        }
+        if self.entries.is_empty() {
+            return Err(Error::new(ErrorKind::Input, "the folder has no pages")
+                .with_hint("a page's name ends in `.html` or `.md`, and does not start with a dot")
+                .in_file(Some(self.assets.shown(folder))));
+        }
+        Ok(())
+    }
+
+    /// The folder's index, else its only page, else a new list of all its pages.
+    pub(super) fn front_page(&mut self, folder: &str) -> Result<usize> {
+        let taken = |path: String| self.known.get(&self.assets.find(&path).ok()?.0)?.clone().ok();
+        match paths::indexes(&assets::normalize(folder)).find_map(taken) {
+            Some(index) => Ok(index),
+            None if self.entries.len() == 1 => Ok(0),
+            None => {
+                let list = pages::contents("Contents", (0..self.entries.len()).map(|index| self.path(index)));
+                let name = self.make_name(INDEX.to_owned());
+                self.add(name, Kind::Page, "text/html".into(), 0, Origin::Memory(list.into_bytes()))
+            }
+        }
+    }
+
+    fn path(&self, index: usize) -> &str {
+        match &self.origins[index] {
+            Origin::File(path) => path,
+            Origin::Memory(_) => &self.entries[index].name,
+        }
+    }
+
+    /// The entry for `path`, or the reason why there is none.
+    fn take(&mut self, path: &str, role: Role) -> Result<Result<usize, String>> {
+        if let Some(known) = self.known.get(path) {
+            return Ok(known.clone());
+        }
+        let is_navigated = matches!(role, Role::Link | Role::Frame);
+        let mut candidates = paths::candidates(path).take(if is_navigated { usize::MAX } else { 1 });
+        let outcome = match candidates.find_map(|path| self.assets.find(&path).ok()) {
+            Some((real, _)) if paths::is_outside(&real) => Err("it is outside the site's folder".to_owned()),
+            Some((real, size)) => match self.known.get(&real) {
+                Some(known) => known.clone(),
+                None => Ok(self.add_file(real.clone(), self.kind(&real, role), size)?),
+            },
+            None => {
+                self.assets.check_not_denied(path)?;
+                Err(self.assets.why_not_found(path))
+            }
+        };
+        // A link may still find a page under a name where an image found nothing.
+        if is_navigated || outcome.is_ok() {
+            self.known.insert(path.to_owned(), outcome.clone());
+        }
+        Ok(outcome)
+    }
+
+    fn kind(&self, path: &str, role: Role) -> Kind {
+        let may_be_page = matches!(role, Role::Link | Role::Frame) && SERVER_ENDINGS.contains(&&*ending(path));
+        if is_page_name(path) || (may_be_page && html::is_page(&String::from_utf8_lossy(&self.first_bytes(path)))) {
+            Kind::Page
+        } else if role == Role::Stylesheet || ending(path) == "css" {
+            Kind::Sheet
+        } else {
+            Kind::File
+        }
+    }
+
+    fn add_file(&mut self, path: String, kind: Kind, size: u64) -> Result<usize> {
+        let name = match kind {
+            Kind::Page if !HTML_ENDINGS.contains(&&*ending(&path)) => {
+                self.make_name(format!("{}.html", path.strip_suffix(".md").unwrap_or(&path)))
+            }
+            _ => path.clone(),
+        };
+        let (media_type, size) = match (kind, mime_guess::from_path(&path).first_raw()) {
+            (Kind::Page, _) => ("text/html".to_owned(), size),
+            (Kind::Sheet, _) => ("text/css".to_owned(), size),
+            (_, guess) => (self.media_type(&path, guess.unwrap_or(BINARY)), size / 57 * 78),
+        };
+        self.known.insert(path.clone(), Ok(self.entries.len()));
+        self.add(name, kind, media_type, size, Origin::File(path))
+    }
+
+    fn media_type(&self, path: &str, guess: &str) -> String {
+        if guess != "text/plain" {
+            return guess.to_owned();
+        }
+        let start = self.first_bytes(path);
+        match charset::likely(&start).filter(|_| str::from_utf8(&start).is_err_and(|bad| bad.error_len().is_some())) {
+            Some(encoding) => format!("{guess}; charset={}", encoding.name()),
+            None => format!("{guess}; charset=utf-8"),
+        }
+    }
+
+    fn add(&mut self, name: String, kind: Kind, media_type: String, size: u64, origin: Origin) -> Result<usize> {
+        self.entries.push(Entry { name, kind, media_type, size });
+        self.origins.push(origin);
+        check_parts(self.entries.len()).map(|()| self.entries.len() - 1)
+    }
+
+    /// `name`, made longer until no file has it.
+    fn make_name(&mut self, mut name: String) -> String {
+        while self.assets.exists(&name) || !self.made_names.insert(name.clone()) {
+            name = format!("{name}.{}", ending(&name));
+        }
+        name
+    }
+
+    /// Enough of a file to tell what it is. One that cannot be read is reported when it is needed.
+    fn first_bytes(&self, path: &str) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        let _ = self.assets.open(path).map(|file| file.take(1 << 16).read_to_end(&mut bytes));
+        bytes
+    }
+
+    /// Takes an image or a font from the web, where that is allowed.
+    fn fetch(&mut self, url: &Url) -> Result<Option<Result<usize, String>>> {
+        if !self.known.contains_key(url.as_str()) {
+            let outcome = match self.assets.fetch(url.as_str()) {
+                None => return Ok(None),
+                Some(Err(error)) => Err(error.message().to_owned()),
+                Some(Ok(bytes)) => {
+                    let (name, media_type) = paths::for_fetched(url, &bytes);
+                    let (name, size) = (self.make_name(name), encode::base64_len(bytes.len()) as u64);
+                    Ok(self.add(name, Kind::File, media_type.to_owned(), size, Origin::Memory(bytes))?)
+                }
+            };
+            self.known.insert(url.to_string(), outcome);
+        }
+        Ok(self.known.get(url.as_str()).cloned())
+    }
+}
+
+impl Source for Folder<'_> {
+    fn entries(&self) -> &[Entry] {
+        &self.entries
+    }
+
+    fn resolve(&mut self, from: usize, reference: &Reference<'_>) -> Result<Found> {
+        let Place { paths, url } = paths::place(self.path(from), reference, self.base);
+        let mut first_fault = None;
+        for path in paths {
+            let outcome = match reference.role {
+                Role::Hint => self.known.get(&path).cloned().unwrap_or(Err(String::new())),
+                role => self.take(&path, role)?,
+            };
+            match outcome {
+                Ok(index) => return Ok(Found::Entry(index)),
+                Err(why) => first_fault = first_fault.or(Some(why)),
+            }
+        }
+        let Some(url) = url else {
+            return Ok(first_fault
+                .filter(|_| reference.role != Role::Hint)
+                .map_or(Found::Outside(None), Found::Missing));
+        };
+        let is_fetched = reference.role == Role::Image && matches!(url.scheme(), "http" | "https");
+        Ok(match if is_fetched { self.fetch(&url)? } else { None } {
+            Some(outcome) => outcome.map_or_else(Found::Missing, Found::Entry),
+            None => Found::Outside(html::url_scheme(reference.url).is_none().then(|| url.into())),
+        })
+    }
+
+    fn text(&mut self, index: usize) -> Result<String> {
+        self.read_text(index).map_err(|error| error.in_file(Some(self.place(index).0)))
+    }
+
+    fn open(&self, index: usize) -> Result<Box<dyn Read + '_>> {
+        match &self.origins[index] {
+            Origin::File(path) => Ok(self.assets.open(path)?),
+            Origin::Memory(bytes) => Ok(Box::new(&bytes[..])),
+        }
+    }
+
+    fn place(&self, index: usize) -> (PathBuf, bool) {
+        (self.assets.shown(self.path(index)), self.entries[index].name == self.path(index))
+    }
+
+    fn take_warnings(&mut self) -> Vec<Warning> {
+        std::mem::take(&mut self.warnings)
+    }
+}
+
+fn is_page_name(path: &str) -> bool {
+    let ending = source::ending(path);
+    HTML_ENDINGS.contains(&&*ending) || MARKDOWN_ENDINGS.contains(&&*ending)
+}

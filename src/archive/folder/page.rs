@@ -1,0 +1,64 @@
+//! From a file's bytes to a page's HTML or a stylesheet's text.
+
+use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
+
+use super::{Folder, HTML_ENDINGS, MARKDOWN_ENDINGS, Origin};
+use crate::archive::source::{self, Kind, Source};
+use crate::archive::{pages, references};
+use crate::document::{Document, Format, Key, ReadOptions};
+use crate::error::{Result, Warning};
+use crate::render::markdown;
+use crate::{charset, html, limits};
+
+impl Folder<'_> {
+    pub(super) fn read_text(&mut self, index: usize) -> Result<String> {
+        let path = match &self.origins[index] {
+            Origin::File(path) => path.clone(),
+            Origin::Memory(bytes) => return Ok(String::from_utf8_lossy(bytes).into_owned()),
+        };
+        let bytes = self.assets.read(&path, limits::DOCUMENT_BYTES)?;
+        if self.entries[index].kind == Kind::Sheet {
+            return Ok(self.decode(index, &bytes, references::declared_in_css(&bytes)));
+        }
+        let ending = source::ending(&path);
+        let is_html = HTML_ENDINGS.contains(&&*ending)
+            || (!MARKDOWN_ENDINGS.contains(&&*ending) && html::is_page(&String::from_utf8_lossy(&bytes)));
+        let text = self.decode(index, &bytes, is_html.then(|| charset::declared_in_html(&bytes)).flatten());
+        if is_html && text.trim_start().starts_with('<') {
+            return Ok(text);
+        }
+        // Front matter may name recipients, which an archive never shows.
+        let document = ReadOptions::new().format(Format::Markdown).read_page(&text)?;
+        if is_html {
+            return Ok("\n".repeat(document.body_line - 1) + &document.body);
+        }
+        from_markdown(&document, source::file_name(&path))
+    }
+
+    fn decode(&mut self, index: usize, bytes: &[u8], declared: Option<&'static Encoding>) -> String {
+        if Encoding::for_bom(bytes).is_some() {
+            return UTF_8.decode(bytes).0.into_owned();
+        }
+        let fitting = |encoding: Option<&'static Encoding>| charset::decode(bytes, Some(encoding?)).ok();
+        if let Some(text) = fitting(declared).or_else(|| fitting(Some(UTF_8))).or_else(|| fitting(self.encoding)) {
+            return text;
+        }
+        let encoding = self.encoding.or(declared.filter(|&it| it != UTF_8)).or_else(|| charset::likely(bytes));
+        let encoding = encoding.unwrap_or(WINDOWS_1252);
+        if self.guessed.insert(index) {
+            let message = format!("its encoding is not declared, or does not fit; it was read as {}", encoding.name());
+            let warning = Warning::new("guessed-encoding", message)
+                .with_hint("look at the result; if it is wrong, declare the encoding or name it with `--encoding`");
+            self.warnings.push(warning.in_file(Some(self.place(index).0)));
+        }
+        encoding.decode_without_bom_handling(bytes).0.into_owned()
+    }
+}
+
+fn from_markdown(document: &Document, file_name: &str) -> Result<String> {
+    let all = |key| document.fields.iter().filter(move |field| field.key == key).map(|field| field.text.trim());
+    let body = markdown::to_web_html(&document.body)?;
+    let title = all(Key::Title).chain(all(Key::Subject)).next().map_or_else(|| pages::title(&body), str::to_owned);
+    let title = if title.is_empty() { file_name } else { &title };
+    Ok(pages::themed(title, all(Key::Lang).next(), &all(Key::Css).collect::<Vec<_>>(), &body))
+}

@@ -1,0 +1,154 @@
+//! Decides which parts become files, what each is, and where it goes.
+
+use foldhash::HashSet;
+use percent_encoding::percent_decode_str;
+use url::{Position, Url};
+
+use super::names::{self, Names};
+use super::{Origin, lookup};
+use crate::archive::read::{Archive, Part};
+use crate::archive::source::{self, BINARY, Entry, INDEX, Kind};
+use crate::archive::{COPY_ROLE, ROLE_HEADER, SHELL_ROLE};
+
+/// Where the parts go that a page uses and that have no location.
+const FILES: &str = "files";
+
+/// The parts that hold something of their own, the root first.
+pub(super) fn origins(archive: &Archive) -> Vec<Origin<'_>> {
+    let has_role = |part: Part<'_>, role| part.header(ROLE_HEADER).is_some_and(|found| found == role);
+    let mut root = archive.root();
+    let shell = root.filter(|&root| has_role(root, SHELL_ROLE));
+    if let Some(shell) = shell {
+        root = archive.parts().skip(shell.index + 1).find(|part| part.is_html());
+    }
+    // QUIRK: some producers place resources relative to the root page, and give the multipart no location.
+    let top = root.and_then(|root| lookup::join(&lookup::nowhere(), root.location()?));
+    let top = top.filter(|url| !url.cannot_be_a_base() && !url.as_str().starts_with(lookup::nowhere().as_str()));
+    let top = top.unwrap_or_else(lookup::nowhere);
+
+    let mut origins = vec![Origin { part: None, url: None, base: top.clone() }];
+    let (mut bases, mut originals) = (Vec::<Url>::new(), HashSet::default());
+    for part in archive.parts() {
+        bases.truncate(part.depth());
+        let (url, base) = lookup::locate(part, bases.last().unwrap_or(&top));
+        let is_repeated = url.as_ref().is_some_and(|url| !originals.insert(url[..Position::AfterQuery].to_owned()));
+        let is = |other: Option<Part<'_>>| other.is_some_and(|other| other.index == part.index);
+        if part.is_multipart() {
+            bases.push(base);
+        } else if is(root) {
+            origins[0] = Origin { part: Some(part), url, base };
+        } else if !(is(shell) || (is_repeated && has_role(part, COPY_ROLE))) {
+            origins.push(Origin { part: Some(part), url, base });
+        }
+    }
+    origins
+}
+
+pub(super) fn entries(origins: &[Origin<'_>]) -> Vec<Entry> {
+    let (mut names, top) = (Names::default(), Top::of(origins));
+    let mut entries = Vec::with_capacity(origins.len());
+    let root = origins[0].part;
+    for (index, Origin { part, url, .. }) in origins.iter().enumerate() {
+        let Some(part) = part.filter(|_| index > 0) else {
+            entries.push(Entry {
+                name: names.claim(&[], INDEX),
+                kind: Kind::Page,
+                media_type: "text/html".into(),
+                size: 0,
+            });
+            continue;
+        };
+        let (mut folders, located) = url.as_ref().map(|url| top.split(url)).unwrap_or_default();
+        let given = part.file_name().and_then(|name| name.rsplit(['/', '\\']).find(|name| !name.is_empty()));
+        let kind = kind(part, root, located.as_deref().or(given).unwrap_or_default());
+        let media_type = match kind {
+            Kind::Page => "text/html".into(),
+            Kind::Sheet => "text/css".into(),
+            _ => media_type(part),
+        };
+        let bare_type = media_type.split(';').next().unwrap_or_default();
+        if located.is_none() && matches!(kind, Kind::Page | Kind::Sheet | Kind::File) {
+            folders.push(FILES.into());
+        }
+        let name = match (kind, given, located) {
+            (Kind::Attachment, Some(given), _) => given.to_owned(),
+            (Kind::Alternative, ..) => names::for_type("message", bare_type),
+            (_, given, located) => {
+                let name = located.or(given.map(str::to_owned)).unwrap_or_else(|| format!("part{index}"));
+                names::for_type(&name, bare_type)
+            }
+        };
+        entries.push(Entry { name: names.claim(&folders, &name), kind, media_type, size: 0 });
+    }
+    entries
+}
+
+fn kind(part: Part<'_>, root: Option<Part<'_>>, name: &str) -> Kind {
+    let parent = part.parent();
+    let is_in = |media_type| parent.is_some_and(|parent| parent.media_type() == media_type);
+    let is_beside_root = || {
+        std::iter::successors(root, Part::parent).any(|above| Some(above.index) == parent.map(|parent| parent.index))
+    };
+    let can_be_named = part.location().is_some() || part.content_id().is_some();
+    match part.media_type() {
+        _ if part.is_attachment() => Kind::Attachment,
+        "text/plain" if is_in("multipart/alternative") && is_beside_root() => Kind::Alternative,
+        _ if !can_be_named || !(is_in("multipart/related") || part.location().is_some()) => Kind::Attachment,
+        _ if part.is_html() => Kind::Page,
+        "text/css" => Kind::Sheet,
+        // QUIRK: Internet Explorer gives stylesheets no type of their own.
+        BINARY | "text/plain" if source::ending(name) == "css" => Kind::Sheet,
+        _ => Kind::File,
+    }
+}
+
+/// The part's media type and charset, if they can be written to a header as they are.
+fn media_type(part: Part<'_>) -> String {
+    let is_token = |text: &str| {
+        (1..128).contains(&text.len()) && text.bytes().all(|b| b.is_ascii_alphanumeric() || b"+-._".contains(&b))
+    };
+    match (part.media_type().split_once('/'), part.parameter("charset").filter(|name| is_token(name))) {
+        (Some((top, sub)), _) if !is_token(top) || !is_token(sub) => BINARY.into(),
+        (_, Some(charset)) => format!("{}; charset={charset}", part.media_type()),
+        _ => part.media_type().into(),
+    }
+}
+
+/// The folder on the web that the unpacked folder stands for: the deepest that holds all of the root's site.
+struct Top {
+    site: String,
+    depth: usize,
+}
+
+impl Top {
+    fn of(origins: &[Origin<'_>]) -> Self {
+        let site = origins[0].base[..Position::BeforePath].to_owned();
+        let shared = folders(&origins[0].base);
+        let on_site =
+            origins.iter().filter_map(|origin| origin.url.as_ref()).filter(|url| url[..Position::BeforePath] == site);
+        let common = |url| shared.iter().zip(folders(url)).take_while(|(ours, theirs)| *ours == theirs).count();
+        Self { depth: on_site.map(common).min().unwrap_or(0), site }
+    }
+
+    /// The folders and the name that `url` suggests.
+    fn split(&self, url: &Url) -> (Vec<String>, Option<String>) {
+        let Some(last) = url.path_segments().and_then(|mut names| names.next_back()) else { return (Vec::new(), None) };
+        let mut folders = folders(url);
+        match url[..Position::BeforePath] == self.site {
+            true => drop(folders.drain(..self.depth)),
+            false => folders.insert(0, url.host_str().unwrap_or(FILES).to_owned()),
+        }
+        folders.retain(|folder| !folder.is_empty());
+        (folders, Some(if last.is_empty() { "index".into() } else { decode(last) }))
+    }
+}
+
+fn folders(url: &Url) -> Vec<String> {
+    let mut names: Vec<_> = url.path_segments().into_iter().flatten().map(decode).collect();
+    names.pop();
+    names
+}
+
+fn decode(name: &str) -> String {
+    percent_decode_str(name).decode_utf8_lossy().into_owned()
+}

@@ -1,0 +1,89 @@
+//! Finds the part that a URL names, by the rules of RFC 2557 and the habits of real producers.
+
+use foldhash::HashMap;
+use percent_encoding::percent_decode_str;
+use url::{Position, Url};
+
+use crate::archive::read::Part;
+use crate::archive::source::INDEX;
+
+/// Where a part is when nothing says so.
+const NOWHERE: &str = "https://message.invalid/";
+
+/// A spelling that the URLs of one part share.
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Key {
+    Exact(Vec<u8>),
+    /// Tried last: in lower case, and with a folder standing for its index.
+    Loose(Vec<u8>),
+}
+
+#[derive(Default)]
+pub(super) struct Lookup {
+    /// By the multipart that holds the entry, and again by none: a reference means its neighbour first.
+    entries: HashMap<(Option<usize>, Key), usize>,
+}
+
+impl Lookup {
+    pub(super) fn add(&mut self, entry: usize, part: Part<'_>, url: Option<&Url>) {
+        let id = part.content_id().map(|id| format!("cid:{id}").into_bytes());
+        let id_keys = id.into_iter().flat_map(|id| [Key::Loose(id.to_ascii_lowercase()), Key::Exact(id)]);
+        let as_written = part.location().map(|location| Key::Loose(location.to_lowercase().into_bytes()));
+        for key in id_keys.chain(url.into_iter().flat_map(keys)).chain(as_written) {
+            for scope in [part.parent().map(|parent| parent.index), None] {
+                self.entries.entry((scope, key.clone())).or_insert(entry);
+            }
+        }
+    }
+
+    /// The entry at `url`, which the part `from` spelled as `written`.
+    pub(super) fn find(&self, from: Option<Part<'_>>, url: Option<&Url>, written: &str) -> Option<usize> {
+        let scope = from.and_then(|part| part.parent()).map(|parent| parent.index);
+        let unresolved = Key::Loose(written.split('#').next().unwrap_or(written).to_lowercase().into_bytes());
+        let mut keys =
+            [Key::Exact(written.into())].into_iter().chain(url.into_iter().flat_map(keys)).chain([unresolved]);
+        keys.find_map(|key| self.entries.get(&(scope, key.clone())).or(self.entries.get(&(None, key)))).copied()
+    }
+}
+
+fn keys(url: &Url) -> [Key; 2] {
+    let exact: Vec<u8> = percent_decode_str(&url[..Position::AfterQuery]).collect();
+    let mut loose = exact.strip_suffix(INDEX.as_bytes()).unwrap_or(&exact).to_vec();
+    // Only these ignore case: on the web, `A.png` is another file than `a.png`.
+    if matches!(url.scheme(), "file" | "cid") {
+        loose.make_ascii_lowercase();
+    }
+    [Key::Exact(exact), Key::Loose(loose)]
+}
+
+pub(super) fn nowhere() -> Url {
+    Url::parse(NOWHERE).expect("the constant is a URL")
+}
+
+/// Whether `url` names nothing outside the file that holds it.
+pub(super) fn is_internal(url: &Url) -> bool {
+    matches!(url.scheme(), "cid" | "file") || url.host_str().is_some_and(|host| host.ends_with(".invalid"))
+}
+
+/// `url` made absolute.
+pub(super) fn join(base: &Url, url: &str) -> Option<Url> {
+    // QUIRK: Internet Explorer writes the archive's own path before some references.
+    let url = url.strip_prefix("mhtml:").map_or(url, |rest| rest.split_once('!').map_or(rest, |(_, inner)| inner));
+    let url = url.strip_prefix("x-usc:").unwrap_or(url);
+    match url.as_bytes() {
+        [drive, b':', b'/' | b'\\', ..] if drive.is_ascii_alphabetic() => Url::parse(&format!("file:///{url}")).ok(),
+        _ => match url.strip_prefix("thismessage:") {
+            Some(path) => nowhere().join(path.trim_start_matches('/')).ok(),
+            None => base.join(url).ok(),
+        },
+    }
+}
+
+/// The part's own URL, if it has one, and the base of the references in it. `outer` is that of its multipart.
+pub(super) fn locate(part: Part<'_>, outer: &Url) -> (Option<Url>, Url) {
+    let declared = part.header("content-base").and_then(|base| join(outer, base.trim_matches('"')));
+    let outer = declared.as_ref().filter(|base| !base.cannot_be_a_base()).unwrap_or(outer);
+    let url = part.location().and_then(|location| join(outer, location));
+    let base = url.as_ref().filter(|url| !url.cannot_be_a_base()).unwrap_or(outer).clone();
+    (url, base)
+}

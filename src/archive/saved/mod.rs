@@ -1,0 +1,113 @@
+//! The parts of a .mht or .eml file as the files of a site.
+
+mod document;
+mod layout;
+mod lookup;
+mod names;
+mod unpack;
+
+use std::io::{Cursor, Read};
+use std::path::PathBuf;
+
+use url::Url;
+
+use super::pages;
+use super::read::{Archive, Part};
+use super::references::{Reference, Role};
+use super::source::{Entry, Found, Kind, Source};
+use crate::error::{Error, ErrorKind, Result, Warning, quote};
+use crate::{html, limits};
+use lookup::Lookup;
+
+struct Origin<'a> {
+    /// `None` for the list of contents that stands in for a missing page.
+    part: Option<Part<'a>>,
+    url: Option<Url>,
+    /// Where its relative references start.
+    base: Url,
+}
+
+/// The first entry is the page to open, `index.html`.
+pub(super) struct Saved<'a> {
+    archive: &'a Archive,
+    entries: Vec<Entry>,
+    origins: Vec<Origin<'a>>,
+    lookup: Lookup,
+}
+
+impl<'a> Saved<'a> {
+    pub(super) fn new(archive: &'a Archive) -> Self {
+        let origins = layout::origins(archive);
+        let mut lookup = Lookup::default();
+        for (index, origin) in origins.iter().enumerate() {
+            origin.part.into_iter().for_each(|part| lookup.add(index, part, origin.url.as_ref()));
+        }
+        Self { archive, entries: layout::entries(&origins), origins, lookup }
+    }
+
+    /// The page that has this name when it is unpacked.
+    pub(super) fn page(&self, name: &str) -> Result<usize> {
+        let pages = || self.entries.iter().enumerate().filter(|(_, entry)| entry.kind == Kind::Page);
+        pages().find(|(_, entry)| entry.name == name).map(|(index, _)| index).ok_or_else(|| {
+            let some: Vec<_> = pages().take(8).map(|(_, entry)| quote(&entry.name)).collect();
+            Error::new(ErrorKind::Input, format!("the archive has no page {}", quote(name)))
+                .with_hint(format!("name it as `unpack` does, such as {}", some.join(", ")))
+        })
+    }
+
+    pub(super) fn subject(&self) -> Option<String> {
+        self.archive.header("subject").map(pages::one_line).filter(|subject| !subject.is_empty())
+    }
+}
+
+impl Source for Saved<'_> {
+    fn entries(&self) -> &[Entry] {
+        &self.entries
+    }
+
+    fn resolve(&mut self, from: usize, reference: &Reference<'_>) -> Result<Found> {
+        let Origin { part, base, url: own_url } = &self.origins[from];
+        if part.is_none() {
+            return Ok(Found::Outside(None));
+        }
+        let declared = reference.base.and_then(|declared| lookup::join(base, declared));
+        let url = lookup::join(declared.as_ref().unwrap_or(base), reference.url);
+        if let Some(entry) = self.lookup.find(*part, url.as_ref(), reference.url) {
+            return Ok(Found::Entry(entry));
+        }
+        let is_relative = html::url_scheme(reference.url).is_none();
+        Ok(match url {
+            Some(url) if !lookup::is_internal(&url) => match own_url {
+                // A saved page was meant to hold all that it shows; a mail may leave its images on the web.
+                Some(_) if reference.is_shown() && url.has_host() => Found::Lost(url.into()),
+                _ => Found::Outside(is_relative.then(|| url.into())),
+            },
+            _ if reference.role == Role::Hint => Found::Outside(None),
+            _ => Found::Missing("no part has that name".into()),
+        })
+    }
+
+    fn text(&mut self, index: usize) -> Result<String> {
+        let subject = || self.subject().unwrap_or_default();
+        let Some(part) = self.origins[index].part else {
+            let title = self.subject().unwrap_or_else(|| "Contents".into());
+            return Ok(pages::contents(&title, self.entries[1..].iter().map(|entry| &*entry.name)));
+        };
+        // Saved pages carry whole images as `data:` URLs, so they may be far larger than what people write.
+        limits::check_size("a page", part.encoded_size(), limits::MESSAGE_BYTES)?;
+        let is_plain = self.entries[index].kind == Kind::Page && !part.is_html();
+        Ok(if is_plain { pages::plain_text(&subject(), &part.as_text()) } else { part.as_text() })
+    }
+
+    fn open(&self, index: usize) -> Result<Box<dyn Read + '_>> {
+        Ok(Box::new(Cursor::new(self.origins[index].part.map(|part| part.bytes()).unwrap_or_default())))
+    }
+
+    fn place(&self, index: usize) -> (PathBuf, bool) {
+        (self.entries[index].name.clone().into(), true)
+    }
+
+    fn take_warnings(&mut self) -> Vec<Warning> {
+        Vec::new()
+    }
+}
