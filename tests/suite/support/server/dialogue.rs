@@ -153,7 +153,8 @@ impl Dialogue<'_> {
     }
 
     fn encrypt(&mut self) -> io::Result<()> {
-        let connection = ServerConnection::new(tls::IDENTITY.config.clone()).unwrap();
+        let config = if self.shared.settings.is_misnamed { &tls::IDENTITY.misnamed } else { &tls::IDENTITY.config };
+        let connection = ServerConnection::new(config.clone()).unwrap();
         self.stream = BufReader::new(Box::new(StreamOwned::new(connection, self.socket.try_clone()?)));
         self.is_encrypted = true;
         Ok(())

@@ -68,6 +68,7 @@ enum Security {
 #[derive(Default)]
 pub(crate) struct Builder {
     security: Security,
+    is_misnamed: bool,
     login: Option<(String, String)>,
     token: Option<String>,
     mechanisms: Option<String>,
@@ -82,6 +83,11 @@ impl Builder {
 
     pub(crate) fn tls(self) -> Self {
         Self { security: Security::Tls, ..self }
+    }
+
+    /// Shows a certificate for another name.
+    pub(crate) fn misnamed(self) -> Self {
+        Self { is_misnamed: true, ..self }
     }
 
     /// Requires a login.

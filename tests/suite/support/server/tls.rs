@@ -1,4 +1,4 @@
-//! A CA and a server certificate, made once for all tests.
+//! A CA and its server certificates, made once for all tests.
 
 use std::sync::{Arc, LazyLock};
 
@@ -10,6 +10,8 @@ use rustls::pki_types::PrivateKeyDer;
 pub(super) struct Identity {
     pub(super) ca_pem: String,
     pub(super) config: Arc<ServerConfig>,
+    /// With a certificate for another name.
+    pub(super) misnamed: Arc<ServerConfig>,
 }
 
 pub(super) static IDENTITY: LazyLock<Identity> = LazyLock::new(|| {
@@ -18,13 +20,15 @@ pub(super) static IDENTITY: LazyLock<Identity> = LazyLock::new(|| {
     ca.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
     ca.distinguished_name.push(DnType::CommonName, "Test CA");
     let ca_pem = ca.self_signed(&ca_key).unwrap().pem();
-    let leaf = CertificateParams::new(["127.0.0.1".to_owned()]).unwrap();
-    let leaf = leaf.signed_by(&key, &Issuer::new(ca, ca_key)).unwrap();
-    let config = ServerConfig::builder_with_provider(default_provider().into())
-        .with_safe_default_protocol_versions()
-        .unwrap()
-        .with_no_client_auth()
-        .with_single_cert(vec![leaf.der().clone()], PrivateKeyDer::Pkcs8(key.serialize_der().into()))
-        .unwrap();
-    Identity { ca_pem, config: config.into() }
+    let issuer = Issuer::new(ca, ca_key);
+    let config_for = |name: &str| {
+        let leaf = CertificateParams::new([name.to_owned()]).unwrap().signed_by(&key, &issuer).unwrap();
+        let config = ServerConfig::builder_with_provider(default_provider().into())
+            .with_safe_default_protocol_versions()
+            .unwrap()
+            .with_no_client_auth()
+            .with_single_cert(vec![leaf.der().clone()], PrivateKeyDer::Pkcs8(key.serialize_der().into()));
+        Arc::new(config.unwrap())
+    };
+    Identity { ca_pem, config: config_for("127.0.0.1"), misnamed: config_for("other.example") }
 });
