@@ -16,6 +16,7 @@ use crate::error::{Error, ErrorKind, Result, quote};
 use crate::limits;
 
 type Loader = dyn Fn(&str) -> io::Result<Vec<u8>> + Send + Sync;
+type Observer = dyn Fn(&Path) + Send + Sync;
 
 /// Where the images, stylesheets, includes and attachments that a document names come from.
 ///
@@ -34,6 +35,7 @@ type Loader = dyn Fn(&str) -> io::Result<Vec<u8>> + Send + Sync;
 pub struct Assets {
     memory: HashMap<String, Arc<[u8]>>,
     loader: Option<Arc<Loader>>,
+    observer: Option<Arc<Observer>>,
     disk: Option<Disk>,
     home: Option<PathBuf>,
     denied: Vec<PathBuf>,
@@ -92,6 +94,12 @@ impl Assets {
     pub fn withhold(mut self, file: impl AsRef<Path>) -> Self {
         self.withheld.push(disk::real_path(file.as_ref()));
         self
+    }
+
+    /// Calls `observe` with each path on disk before it is looked up, whether or not something is there, and with the
+    /// folder of each pattern. A change to one of these can change the rendering.
+    pub fn observe(self, observe: impl Fn(&Path) + Send + Sync + 'static) -> Self {
+        Self { observer: Some(Arc::new(observe)), ..self }
     }
 
     /// Allows fetching the `http` and `https` images that a document's author wrote, so that they are embedded.
@@ -187,7 +195,9 @@ impl Assets {
     pub(crate) fn expand(&self, pattern: &str) -> Result<Vec<String>> {
         match &self.disk {
             Some(disk) if pattern.contains(['*', '?']) && !self.exists(pattern) => {
-                disk::matches(pattern, &disk.join(pattern, self.home.as_deref()))
+                let joined = disk.join(pattern, self.home.as_deref());
+                self.observer.iter().for_each(|observe| observe(joined.parent().unwrap_or(&joined)));
+                disk::matches(pattern, &joined)
             }
             _ => Ok(vec![pattern.to_owned()]),
         }
@@ -211,6 +221,7 @@ impl Assets {
     }
 
     fn locate(&self, disk: &Disk, path: &str) -> Result<PathBuf> {
+        self.observer.iter().for_each(|observe| observe(&disk.join(path, self.home.as_deref())));
         let file = disk.locate(path, self.home.as_deref())?;
         if self.denied.contains(&file) {
             return Err(Error::new(ErrorKind::Asset, format!("{} is both an input and the output", quote(path)))
