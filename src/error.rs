@@ -166,6 +166,11 @@ impl Warning {
         Self { code, severity: Severity::Warning, diagnostic: Diagnostic::new(message.into()) }
     }
 
+    pub(crate) fn followed_by(mut self, remark: &str) -> Self {
+        self.diagnostic.message += remark;
+        self
+    }
+
     pub(crate) fn with_severity(self, severity: Severity) -> Self {
         Self { severity, ..self }
     }

@@ -83,11 +83,14 @@ impl Document {
         self.fields.iter().any(|field| Some(field.key) == Key::parse(key) && !field.text.trim().is_empty())
     }
 
-    /// The line of the file on which the body first has `text`, as it is or percent-decoded.
+    /// The line of the file on which the body first has `text`, as it is or percent-decoded, else that of a field.
     pub(crate) fn line_of(&self, text: &str) -> Option<usize> {
         let decoded = percent_encoding::percent_decode_str(text).decode_utf8_lossy();
-        let offset = self.body.find(text).or_else(|| self.body.find(&*decoded)).filter(|_| !text.is_empty())?;
-        Some(self.body_line + line_at(&self.body, offset) - 1)
+        match self.body.find(text).or_else(|| self.body.find(&*decoded)) {
+            _ if text.is_empty() => None,
+            Some(offset) => Some(self.body_line + line_at(&self.body, offset) - 1),
+            None => self.fields.iter().find(|field| field.text.contains(text))?.line,
+        }
     }
 
     /// Places an error at a field: on its line, or, where it was set from outside, under its name.

@@ -13,6 +13,7 @@ pub(crate) struct Blob {
     digest: OnceLock<[u8; 32]>,
     base64: OnceLock<Arc<Wire>>,
     quoted_printable: OnceLock<Arc<Wire>>,
+    is_suspect: OnceLock<bool>,
 }
 
 impl Blob {
@@ -52,6 +53,14 @@ impl Text {
 
     pub(crate) fn len(&self) -> usize {
         self.runs.iter().map(|run| run.bytes.len()).sum()
+    }
+
+    /// The runs that `test` picks out for a closer look. A run remembers the verdict, so give a text only one test.
+    pub(crate) fn suspect_runs(&self, test: fn(&str) -> bool) -> impl Iterator<Item = &str> {
+        fn text(run: &Blob) -> &str {
+            str::from_utf8(&run.bytes).unwrap_or_default()
+        }
+        self.runs.iter().filter(move |run| *run.is_suspect.get_or_init(|| test(text(run)))).map(|run| text(run))
     }
 
     pub(crate) fn joined(&self) -> String {

@@ -23,6 +23,7 @@ mod tag;
 mod text;
 mod theme;
 
+pub(crate) use outline::placeholder;
 pub(crate) use plan::{Plan, Recipe};
 pub(crate) use skeleton::Skeleton;
 

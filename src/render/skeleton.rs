@@ -106,10 +106,7 @@ impl<'a> Notes<'a> {
     }
 
     fn line_of(&self, about: &str) -> Option<usize> {
-        let about = marker::prefix(about);
-        let in_field =
-            || self.document.fields.iter().find(|field| !about.is_empty() && field.text.contains(about))?.line;
-        self.document.line_of(about).or_else(in_field)
+        self.document.line_of(marker::prefix(about))
     }
 
     fn unfilled(&mut self, placeholder: &str) {

@@ -88,6 +88,10 @@ impl Archive {
         &self.warnings
     }
 
+    pub(crate) fn size(&self) -> usize {
+        self.bytes.len()
+    }
+
     pub(crate) fn part(&self, index: usize) -> Part<'_> {
         Part { archive: self, index }
     }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use mhtmail::{ArchiveBuilder, Content, Message};
+use mhtmail::{ArchiveBuilder, Checker, Content, Message};
 
 use crate::cli::Global;
 use crate::failure::{Exit, Failure, Result};
@@ -71,10 +71,12 @@ pub(crate) fn run(args: &Args, global: &Global) -> Result<Exit> {
     let setup = Setup::load(global, &args.sending, &args.dkim)?;
     let format = args.format();
     let target = args.target(format);
-    let content = render(args, &setup, target.as_deref())?;
-    content.warnings().iter().for_each(report::warning);
+    let (content, checker) = render(args, &setup, target.as_deref())?;
+    let is_mail = args.send || format == Format::Eml;
+    let warnings = if is_mail { checker.quick_check(&content) } else { content.warnings().to_vec() };
+    warnings.iter().for_each(report::warning);
 
-    let mail = (args.send || format == Format::Eml).then(|| message(args, &setup, &content)).transpose()?;
+    let mail = is_mail.then(|| message(args, &setup, &content)).transpose()?;
     // The file comes first: if it cannot be written, nothing has been sent.
     if let Some(target) = &target {
         let message = mail.as_ref().map(|(message, _)| message).filter(|_| format == Format::Eml);
@@ -113,7 +115,7 @@ impl Args {
     }
 }
 
-fn render(args: &Args, setup: &Setup, target: Option<&Path>) -> Result<Content> {
+fn render(args: &Args, setup: &Setup, target: Option<&Path>) -> Result<(Content, Checker)> {
     let mut source = args.document.load(&args.file)?;
     let private = setup.private_files();
     if let Some(target) = target.filter(|target| target.is_file()) {
@@ -123,7 +125,7 @@ fn render(args: &Args, setup: &Setup, target: Option<&Path>) -> Result<Content> 
     if source.variables.is_some() {
         source.assets = private.iter().chain(&source.inputs).fold(source.assets, |assets, file| assets.withhold(file));
     }
-    source.render()
+    Ok((source.render()?, Checker::new().document(&source.document)))
 }
 
 fn message(args: &Args, setup: &Setup, content: &Content) -> Result<(Message, Profile)> {

@@ -4,7 +4,7 @@ use std::fmt::Write as _;
 use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 
-use mhtmail::Warning;
+use mhtmail::{Severity, Warning};
 
 use crate::cli::Global;
 use crate::failure::{Failure, Result};
@@ -30,6 +30,13 @@ pub(crate) fn warn(message: &str, hint: &str) {
 /// A fault that does not stop the command, as a warning.
 pub(crate) fn doubt(fault: &Failure) {
     diagnostic(("warning", YELLOW), &place(fault.file.as_deref(), fault.line), &fault.message, fault.hint.as_deref());
+}
+
+/// A finding of `check`. It is that command's result, so it goes to standard output.
+pub(crate) fn finding(severity: Severity, code: &str, place: &str, message: &str, hint: Option<&str>) -> Result<()> {
+    let (label, colour) = if severity == Severity::Error { ("error", RED) } else { ("warning", YELLOW) };
+    let text = drawn((&format!("{label}[{code}]"), colour), place, message, hint, io::stdout().is_terminal());
+    output::to_stdout(|out| out.write_all(text.as_bytes()))
 }
 
 /// Progress or a summary, on standard error, unless `--quiet`.
@@ -93,14 +100,18 @@ pub(crate) fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
-fn diagnostic((label, colour): (&str, &str), place: &str, message: &str, hint: Option<&str>) {
-    let is_coloured = cfg!(unix) && io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none();
+fn diagnostic(label: (&str, &str), place: &str, message: &str, hint: Option<&str>) {
+    to_stderr(&drawn(label, place, message, hint, io::stderr().is_terminal()));
+}
+
+fn drawn((label, colour): (&str, &str), place: &str, message: &str, hint: Option<&str>, is_terminal: bool) -> String {
+    let is_coloured = cfg!(unix) && is_terminal && std::env::var_os("NO_COLOR").is_none();
     let mut text = if is_coloured { format!("\x1b[{colour}m{label}\x1b[0m") } else { label.to_owned() };
     let _ = writeln!(text, ": {}{}", printable(place), printable(message));
     if let Some(hint) = hint {
         let _ = writeln!(text, "  help: {}", printable(hint).replace('\n', "\n        "));
     }
-    to_stderr(&text);
+    text
 }
 
 /// With standard error closed there is nobody to tell, and the work goes on.

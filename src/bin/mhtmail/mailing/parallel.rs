@@ -39,7 +39,7 @@ pub(crate) fn in_order<T: Send>(
 }
 
 /// Starts a thread with as much stack as the main one has, since it may render.
-pub(super) fn spawn<'scope, T: Send + 'scope>(
+pub(crate) fn spawn<'scope, T: Send + 'scope>(
     scope: &'scope Scope<'scope, '_>,
     work: impl FnOnce() -> T + Send + 'scope,
 ) -> Result<ScopedJoinHandle<'scope, T>> {

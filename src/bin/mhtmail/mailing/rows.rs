@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use mhtmail::{Content, Template};
+use mhtmail::{Checker, Content, Template, Warning};
 use serde::{Serialize, Serializer};
 
 use crate::failure::{Failure, Result};
@@ -37,6 +37,7 @@ pub(crate) struct Rows {
     list: List,
     file: PathBuf,
     template: Template,
+    checker: Checker,
     doubts: Vec<Failure>,
 }
 
@@ -64,7 +65,8 @@ impl Rows {
                 .with_hint("rename one of the two")
         });
         let doubts = list.doubts().iter().cloned().chain(hidden).map(|doubt| doubt.in_file(file)).collect();
-        Ok(Self { template: source.template()?, list, file: file.to_owned(), doubts })
+        let checker = Checker::new().document(&source.document);
+        Ok(Self { template: source.template()?, checker, list, file: file.to_owned(), doubts })
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -82,6 +84,15 @@ impl Rows {
     /// Warnings about the list as a whole.
     pub(crate) fn doubts(&self) -> &[Failure] {
         &self.doubts
+    }
+
+    /// What is worth saying of a row's message even unasked.
+    pub(crate) fn warnings(&self, content: &Content) -> Vec<Warning> {
+        self.checker.quick_check(content)
+    }
+
+    pub(crate) fn row(&self, index: usize) -> Result<Row> {
+        self.list.row(index)
     }
 
     /// Fails only if the snapshot cannot be read.

@@ -103,7 +103,7 @@ impl Merge<'_> {
             let copies = content.cc().iter().map(|it| ("Cc", it)).chain(content.bcc().iter().map(|it| ("Bcc", it)));
             let copies =
                 copies.filter(|(_, it)| !self.suppressed.has(it)).map(|(field, it)| (field, it.clone())).collect();
-            let warnings = content.warnings().to_vec();
+            let warnings = self.rows.warnings(&content);
             let message = self.build(content, None)?;
             entry.recipients = message.recipients().len();
             Ok(Some(Made { message, copies, warnings }))
@@ -180,8 +180,11 @@ struct Made {
 
 impl Overview {
     fn admit(&mut self, made: Made, setup: &Setup, warnings: &mut Vec<mhtmail::Warning>) -> Result<()> {
+        // The words of a warning about one place may differ from row to row.
+        let earlier = warnings.len();
         for warning in made.warnings {
-            if warnings.len() < MOST_WARNINGS && warnings.iter().all(|said| said.message() != warning.message()) {
+            let is_alike = |said: &mhtmail::Warning| (said.code(), said.line()) == (warning.code(), warning.line());
+            if warnings.len() < MOST_WARNINGS && !warnings[..earlier].iter().any(is_alike) {
                 warnings.push(warning);
             }
         }

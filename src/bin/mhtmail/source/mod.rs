@@ -116,12 +116,21 @@ impl Source {
 }
 
 impl DocumentArgs {
+    pub(crate) fn data_files(&self) -> impl Iterator<Item = &Path> {
+        self.reading.data.iter().map(PathBuf::as_path)
+    }
+
     pub(crate) fn load(&self, file: &Path) -> Result<Source> {
+        self.parse(file, &read(file)?)
+    }
+
+    /// Like `load`, for bytes that have been [`read`] already.
+    pub(crate) fn parse(&self, file: &Path, bytes: &[u8]) -> Result<Source> {
         let Self { fields, reading } = self;
         let folder = output::folder_of(file);
         let (mut document, assets) = match saved_file::is_one(file) && reading.input_format.is_none() {
             true => saved_file::read(file)?.to_document(reading.assets(folder)?)?,
-            false => (reading.options(file).read(&read(file)?)?, reading.assets(folder)?),
+            false => (reading.options(file).read(bytes)?, reading.assets(folder)?),
         };
         fields.apply(&mut document, folder)?;
         Ok(Source {
@@ -203,7 +212,7 @@ pub(crate) fn shown(file: &Path) -> &Path {
     if output::is_standard(file) { Path::new("standard input") } else { file }
 }
 
-fn read(file: &Path) -> Result<Vec<u8>> {
+pub(crate) fn read(file: &Path) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     let result = match output::is_standard(file) {
         true => io::stdin().take(MOST_READ).read_to_end(&mut bytes),

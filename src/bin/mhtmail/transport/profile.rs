@@ -27,6 +27,10 @@ impl Profile {
         Ok(Self { account, dkim, warning: Once::new(), configured_accounts, is_verbose })
     }
 
+    pub(crate) fn signs(&self) -> bool {
+        self.dkim.is_some()
+    }
+
     /// Adds a DKIM signature, if there is a key and the message has a sender.
     pub(crate) fn sign(&self, message: Message) -> Result<Message> {
         let (Some(dkim), Some(sender)) = (&self.dkim, message.from()) else { return Ok(message) };

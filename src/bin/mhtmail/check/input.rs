@@ -1,0 +1,150 @@
+//! What `check` and `preview` look at: a saved message, a document, or a document and its list.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use mhtmail::{Archive, Assets, Checker, Content, Mailbox, Message};
+
+use super::Finding;
+use crate::cli::Global;
+use crate::failure::{Failure, Result};
+use crate::mailing::{ListArgs, Rows};
+use crate::source::{self, DocumentArgs};
+use crate::transport::{DkimArgs, SendArgs, Setup};
+
+/// How many rows are tried for one that is valid, and so tells the mailing's sender.
+const ROWS_FOR_SENDER: usize = 100;
+
+#[derive(clap::Args)]
+pub(crate) struct Input {
+    /// A Markdown or HTML document, or a saved .eml
+    pub(crate) file: PathBuf,
+    /// Take the sender and the DKIM key from this account [default: as for sending]
+    #[arg(long, value_name = "NAME")]
+    account: Option<String>,
+    #[command(flatten)]
+    document: DocumentArgs,
+    #[command(flatten)]
+    list: ListArgs,
+    #[command(flatten)]
+    dkim: DkimArgs,
+}
+
+pub(crate) struct Loaded {
+    pub(crate) messages: Messages,
+    /// The sender of a message that names none.
+    default_sender: Option<Mailbox>,
+    pub(crate) file: PathBuf,
+    checker: Checker,
+}
+
+pub(crate) enum Messages {
+    Saved(Box<Archive>),
+    One(Box<Content>),
+    Rows(Box<Rows>),
+}
+
+impl Input {
+    /// The files that the command line names, and that are not read through `Assets`.
+    pub(crate) fn files(&self) -> impl Iterator<Item = &Path> {
+        [&*self.file].into_iter().chain(self.list.list.as_deref()).chain(self.document.data_files())
+    }
+
+    /// Reads everything afresh. `prepare` may change the document's assets before they are used.
+    pub(crate) fn load(&self, global: &Global, prepare: impl FnOnce(Assets) -> Assets) -> Result<Loaded> {
+        let setup =
+            Setup::load(global, &SendArgs { account: self.account.clone(), ..SendArgs::default() }, &self.dkim)?;
+        let bytes = source::read(&self.file)?;
+        let (messages, checker) = match self.has_saved_ending() || has_mime_head(&bytes) {
+            true => (Messages::Saved(Box::new(self.read_saved(bytes)?)), Checker::new()),
+            false => self.render(&bytes, &setup, prepare)?,
+        };
+        let default_sender = setup.default_sender().cloned();
+        let is_signed = setup.profile(messages.sender().or_else(|| default_sender.clone()).as_ref())?.signs();
+        Ok(Loaded { messages, default_sender, file: self.file.clone(), checker: checker.signed(is_signed) })
+    }
+
+    fn has_saved_ending(&self) -> bool {
+        self.file
+            .extension()
+            .is_some_and(|ending| ["eml", "mht", "mhtml"].iter().any(|known| ending.eq_ignore_ascii_case(known)))
+    }
+
+    /// `start` is as much as a document may have, and a message may be longer.
+    fn read_saved(&self, mut start: Vec<u8>) -> Result<Archive> {
+        if self.list.list.is_some() {
+            return Err(Failure::usage("a saved message cannot be filled from a list")
+                .with_hint("give its document, or leave out `--list`"));
+        }
+        let failed = |error| Failure::io("read", &self.file, &error);
+        let saved = match source::is_piped(&self.file) {
+            true => io::stdin().read_to_end(&mut start).map(|_| Archive::parse(start)),
+            false => File::open(&self.file).map(Archive::read),
+        };
+        saved.map_err(failed)?.map_err(|error| Failure::from(error).in_file(&self.file))
+    }
+
+    fn render(
+        &self,
+        bytes: &[u8],
+        setup: &Setup,
+        prepare: impl FnOnce(Assets) -> Assets,
+    ) -> Result<(Messages, Checker)> {
+        let mut source = self.document.parse(&self.file, bytes)?;
+        source.assets =
+            setup.private_files().iter().chain(&source.inputs).fold(prepare(source.assets), Assets::withhold);
+        let checker = Checker::new().document(&source.document);
+        Ok(match self.list.open(&source)? {
+            Some(rows) if rows.len() == 0 => {
+                return Err(Failure::new("the list has no rows")
+                    .in_file(rows.file())
+                    .with_hint("add one below the headings"));
+            }
+            Some(rows) => (Messages::Rows(Box::new(rows)), checker.mailing(true)),
+            None => (Messages::One(Box::new(source.render()?)), checker),
+        })
+    }
+}
+
+/// A saved message may come through a pipe, or under any name.
+fn has_mime_head(bytes: &[u8]) -> bool {
+    let mut head = bytes.split(|&byte| byte == b'\n').take_while(|line| !line.trim_ascii().is_empty());
+    head.any(|line| line.trim_ascii_end().eq_ignore_ascii_case(b"MIME-Version: 1.0"))
+}
+
+impl Messages {
+    fn sender(&self) -> Option<Mailbox> {
+        match self {
+            Self::Saved(saved) => saved.header("from")?.parse().ok(),
+            Self::One(content) => content.from().cloned(),
+            Self::Rows(rows) => (0..rows.len().min(ROWS_FOR_SENDER))
+                .find_map(|index| rows.render(index).ok()?.content.ok())?
+                .from()
+                .cloned(),
+        }
+    }
+}
+
+impl Loaded {
+    /// The message that `compose` would save, but for its signature. Without a sender it is a draft.
+    pub(crate) fn message(&self, content: &Content) -> Result<Message> {
+        let builder = Message::builder(content.clone());
+        let builder = match content.from().or(self.default_sender.as_ref()) {
+            Some(sender) => builder.from(sender.clone()),
+            None => builder.draft(true),
+        };
+        Ok(builder.build()?)
+    }
+
+    /// Fails where no message can be built, as for a header that is given twice.
+    pub(crate) fn check(&self, content: &Content) -> Result<Vec<Finding>> {
+        self.message(content)?;
+        Ok(self.checker.check(content).into_iter().map(Finding::from).collect())
+    }
+
+    pub(crate) fn check_saved(&self, saved: &Archive) -> Vec<Finding> {
+        let place = |finding| Finding { file: Some(self.file.clone()), ..Finding::from(finding) };
+        self.checker.check_saved(saved).into_iter().map(place).collect()
+    }
+}

@@ -1,0 +1,106 @@
+//! What the rules need of a message, whether it was just rendered or read from a file.
+
+use std::borrow::Cow;
+
+use foldhash::HashMap;
+use percent_encoding::percent_decode_str;
+
+use crate::archive::{Archive, Part};
+use crate::content::Content;
+use crate::error::quote;
+use crate::mime::encode;
+
+pub(super) struct Mail<'a> {
+    /// Whether it comes from a file, so that rendering has not already warned of what it looks for.
+    pub(super) is_saved: bool,
+    pub(super) subject: &'a str,
+    pub(super) html: Option<String>,
+    pub(super) text: Option<String>,
+    pub(super) has_attachments: bool,
+    pub(super) wire_size: usize,
+    headers: Vec<(&'a str, &'a str)>,
+    /// By the URL that the HTML would use.
+    images: HashMap<String, Image<'a>>,
+}
+
+#[derive(Clone)]
+pub(super) struct Image<'a> {
+    pub(super) name: &'a str,
+    pub(super) media_type: &'a str,
+    #[cfg_attr(not(feature = "images"), allow(dead_code, reason = "only a decoder looks at them"))]
+    pub(super) bytes: Cow<'a, [u8]>,
+}
+
+impl<'a> Mail<'a> {
+    pub(super) fn rendered(content: &'a Content) -> Self {
+        let images = content.images.iter().map(|image| {
+            let (name, media_type, bytes) = (&*image.file_name, image.media_type, image.blob.bytes().into());
+            (format!("cid:{}", image.content_id), Image { name, media_type, bytes })
+        });
+        Self {
+            is_saved: false,
+            subject: content.subject(),
+            html: Some(content.html()),
+            text: Some(content.text()),
+            has_attachments: !content.attachments.is_empty(),
+            wire_size: wire_size(content),
+            headers: content.headers.others.iter().map(|(name, value)| (&**name, &**value)).collect(),
+            images: images.collect(),
+        }
+    }
+
+    pub(super) fn saved(saved: &'a Archive) -> Self {
+        let html = saved.root().filter(Part::is_html).and_then(|root| root.text());
+        let leaves = || saved.parts().filter(|part| !part.is_multipart());
+        let is_text = |part: &Part<'_>| part.media_type() == "text/plain" && !part.is_attachment();
+        let is_related =
+            |part: &Part<'_>| part.parent().is_some_and(|parent| parent.media_type() == "multipart/related");
+        let is_file = |part: &Part<'_>| part.file_name().is_some() || part.media_type() == "message/rfc822";
+        let mut images = HashMap::default();
+        for part in leaves().filter(|part| !part.is_root()) {
+            for url in
+                part.content_id().map(|id| format!("cid:{id}")).into_iter().chain(part.location().map(Into::into))
+            {
+                let name = part.file_name().or(part.content_id()).or(part.location()).unwrap_or_default();
+                images.insert(url, Image { name, media_type: part.media_type(), bytes: part.bytes() });
+            }
+        }
+        Self {
+            is_saved: true,
+            subject: saved.header("subject").unwrap_or_default(),
+            html,
+            text: leaves().find(is_text).and_then(|part| part.text()),
+            has_attachments: leaves().any(|part| part.is_attachment() || (is_file(&part) && !is_related(&part))),
+            wire_size: saved.size(),
+            headers: saved.headers().collect(),
+            images,
+        }
+    }
+
+    pub(super) fn headers(&self, name: &str) -> impl Iterator<Item = &'a str> {
+        self.headers.iter().filter(move |(key, _)| key.eq_ignore_ascii_case(name)).map(|&(_, value)| value)
+    }
+
+    /// The part that `url` refers to.
+    pub(super) fn image(&self, url: &str) -> Option<&Image<'a>> {
+        let id = || url.get(..4).filter(|scheme| scheme.eq_ignore_ascii_case("cid:")).map(|_| &url[4..]);
+        let decoded = || self.images.get(&format!("cid:{}", percent_decode_str(id()?).decode_utf8_lossy()));
+        self.images.get(url).or_else(decoded)
+    }
+
+    /// How to name the image at `url` to the author, and what to look for in the source.
+    pub(super) fn name_image<'u>(&'u self, url: &'u str) -> (String, &'u str) {
+        match self.image(url) {
+            // Its ending changes when an image is converted.
+            Some(image) => (quote(image.name), image.name.rfind('.').map_or(image.name, |dot| &image.name[..=dot])),
+            None if url.starts_with("data:") => (quote("data:…"), "data:"),
+            None => (quote(url), url),
+        }
+    }
+}
+
+/// About how many bytes the message will have, without encoding it.
+pub(super) fn wire_size(content: &Content) -> usize {
+    let files = content.attachments.iter().map(|file| &file.blob).chain(content.images.iter().map(|image| &image.blob));
+    files.map(|blob| encode::base64_len(blob.bytes().len())).sum::<usize>() + content.html.len() + content.text.len()
+}

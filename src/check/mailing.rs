@@ -1,0 +1,62 @@
+//! What providers ask of mail that goes to a list.
+
+use super::Checker;
+use super::findings::{About, Findings};
+use super::mail::Mail;
+use super::page::Page;
+use crate::document::Key;
+
+/// In lower case, as a link or a line such as "reply to unsubscribe" would have them.
+const WAYS_OUT: [&str; 13] = [
+    "unsubscribe",
+    "opt out",
+    "opt-out",
+    "optout",
+    "abmelden",
+    "abbestellen",
+    "désabonn",
+    "désinscri",
+    "de baja",
+    "disiscri",
+    "afmelden",
+    "配信停止",
+    "退订",
+];
+
+pub(super) fn check(checker: &Checker, mail: &Mail<'_>, page: Option<&Page<'_>>, findings: &mut Findings<'_>) {
+    let has = |name| mail.headers(name).next().is_some();
+    // The `notice` theme is for receipts and the like, which nobody subscribes to.
+    let mut fields = findings.document.iter().flat_map(|document| &document.fields);
+    let is_notice = fields.any(|field| field.key == Key::Theme && field.text.trim().eq_ignore_ascii_case("notice"));
+    let is_bulk = has("list-id") || mail.headers("precedence").any(|value| value.trim().eq_ignore_ascii_case("bulk"));
+    if (is_bulk || (checker.is_mailing && !is_notice)) && !has("list-unsubscribe") && !tells_way_out(mail, page) {
+        let hint = "add `unsubscribe:` with a URL or an address; for receipts and the like, use `theme: notice`";
+        findings.add("no-unsubscribe", "the mailing offers no way to unsubscribe".into(), hint, About::Whole);
+    }
+    if has("list-unsubscribe-post") && !checker.is_signed && !mail.headers("dkim-signature").any(covers_unsubscribing) {
+        let message =
+            "one-click unsubscribing works only under a DKIM signature, and this message has none for it".into();
+        let hint = "sign with `--dkim-key` or the account's key, unless your provider signs for your domain";
+        findings.add("one-click-without-dkim", message, hint, About::Field(Key::OneClick));
+    }
+}
+
+fn tells_way_out(mail: &Mail<'_>, page: Option<&Page<'_>>) -> bool {
+    let texts = page.into_iter().flat_map(Page::visible_texts).map(|text| &*text.words);
+    let urls = page.into_iter().flat_map(|page| page.named("a")).filter_map(|link| link.tag.get("href"));
+    let all = texts
+        .chain(urls)
+        .chain(mail.text.as_deref().filter(|_| page.is_none()))
+        .collect::<Vec<_>>()
+        .join("\n")
+        .to_lowercase();
+    WAYS_OUT.iter().any(|words| all.contains(words))
+}
+
+/// RFC 8058 asks that the signature's `h=` name both headers.
+fn covers_unsubscribing(signature: &str) -> bool {
+    let mut tags = signature.split(';').filter_map(|tag| tag.split_once('='));
+    let signed = tags.find(|(name, _)| name.trim() == "h").map_or("", |(_, names)| names);
+    let covers = |header: &&str| signed.split(':').any(|name| name.trim().eq_ignore_ascii_case(header));
+    ["list-unsubscribe", "list-unsubscribe-post"].iter().all(covers)
+}

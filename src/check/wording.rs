@@ -1,0 +1,162 @@
+//! What the words give away: a missing subject, a placeholder, an attachment that was forgotten.
+
+use percent_encoding::percent_decode_str;
+
+use super::findings::{About, Findings};
+use super::mail::Mail;
+use super::page::Page;
+use crate::document::Key;
+use crate::error::quote;
+use crate::render::placeholder as jinja_placeholder;
+
+/// In lower case. English, German, French, Spanish, Portuguese, Italian, Dutch, Japanese and Chinese.
+const PROMISES: [&str; 21] = [
+    "attached",
+    "attaching",
+    "the attachment",
+    "see attachment",
+    "as an attachment",
+    "i attach",
+    "we attach",
+    "anbei",
+    "im anhang",
+    "ci-joint",
+    "pièce jointe",
+    "pièces jointes",
+    "adjunto",
+    "em anexo",
+    "in allegato",
+    "in de bijlage",
+    "添付し",
+    "添付の",
+    "添付ファイル",
+    "见附件",
+    "見附件",
+];
+/// Before a promise in the same sentence, these take it back, or make it about another message.
+const DENIALS: [&str; 12] =
+    ["no", "not", "nothing", "never", "without", "you", "your", "get", "got", "become", "grown", "emotionally"];
+
+pub(super) fn check(mail: &Mail<'_>, page: Option<&Page<'_>>, findings: &mut Findings<'_>) {
+    subject(mail.subject, findings);
+    let shown = page.into_iter().flat_map(|page| &page.texts).filter(|text| !text.look.is_code);
+    let mut texts: Vec<_> = shown.map(|text| &*text.words).chain([mail.subject]).collect();
+    let text = mail.text.clone().unwrap_or_else(|| texts.join("\n"));
+    for text in [&text, mail.subject] {
+        foreign_placeholders(text, findings);
+        if !mail.has_attachments {
+            promised_attachment(text, findings);
+        }
+    }
+    // In a rendered template, braces that remain were meant: they come from a value or from `{% raw %}`.
+    if mail.is_saved {
+        let urls = page
+            .into_iter()
+            .flat_map(|page| &page.elements)
+            .flat_map(|element| [element.tag.get("href"), element.tag.get("src")]);
+        let urls: Vec<_> = urls.flatten().map(|url| percent_decode_str(url).decode_utf8_lossy()).collect();
+        texts.extend(urls.iter().map(|url| &**url).chain(page.is_none().then_some(&*text)));
+        for found in texts.into_iter().filter_map(|text| jinja_placeholder(text).or_else(|| foreign_placeholder(text)))
+        {
+            unfilled(found, "compose the message again, with a value for it", findings);
+        }
+    }
+}
+
+pub(super) fn subject(subject: &str, findings: &mut Findings<'_>) {
+    if subject.trim().is_empty() {
+        let hint = "add `subject:` to the front matter, or give `--subject`";
+        findings.add("no-subject", "the message has no subject".into(), hint, About::Field(Key::Subject));
+    }
+}
+
+/// Whether the rules for plain text could find something in `text`.
+pub(super) fn is_suspect(text: &str) -> bool {
+    foreign_placeholder(text).is_some() || promise(text).is_some()
+}
+
+pub(super) fn has_placeholder(url: &str) -> bool {
+    let url = percent_decode_str(url).decode_utf8_lossy();
+    jinja_placeholder(&url).or_else(|| foreign_placeholder(&url)).is_some()
+}
+
+pub(super) fn foreign_placeholders(text: &str, findings: &mut Findings<'_>) {
+    for found in own_lines(text).filter_map(foreign_placeholder) {
+        unfilled(
+            found,
+            "write the real text, or `{{ name }}` with a value from `--var`, `--data` or `--list`",
+            findings,
+        );
+    }
+}
+
+fn unfilled(placeholder: &str, hint: &str, findings: &mut Findings<'_>) {
+    let message = format!("{} looks like a placeholder, and will be sent as it is", quote(placeholder));
+    findings.add("unfilled-placeholder", message, hint, About::Source(&[placeholder]));
+}
+
+/// The first of another tool's merge tags, such as `*|FNAME|*`, or of a draft's blanks, such as `[Your name]`.
+fn foreign_placeholder(text: &str) -> Option<&str> {
+    let is_name = |name: &str| {
+        name.starts_with(char::is_alphabetic) && name.chars().all(|c| c.is_alphanumeric() || "_:.".contains(c))
+    };
+    let is_blank = |words: &str| {
+        let words = words.to_lowercase();
+        words.starts_with("insert ")
+            || matches!(&*words, "your name" | "first name" | "last name" | "recipient name" | "company name")
+    };
+    memchr::memchr3_iter(b'*', b'%', b'[', text.as_bytes()).find_map(|at| {
+        let rest = &text[at..text.floor_char_boundary(at + 60)];
+        let (open, close) =
+            [("*|", "|*"), ("%%", "%%"), ("[", "]")].into_iter().find(|(open, _)| rest.starts_with(open))?;
+        let inner = rest[open.len()..].split_once(close)?.0;
+        let is_placeholder = if open == "[" { is_blank(inner) } else { is_name(inner) };
+        (is_placeholder && !text[..at].ends_with('`')).then(|| &rest[..open.len() + inner.len() + close.len()])
+    })
+}
+
+/// Call for a message without attachments.
+pub(super) fn promised_attachment(text: &str, findings: &mut Findings<'_>) {
+    let Some((phrase, line)) = own_lines(text).find_map(|line| Some((promise(line)?, line))) else { return };
+    if !findings.has("missing-attachment") {
+        let message = format!("the text says {}, and the message has no attachment", quote(phrase));
+        let capitalised = phrase.get(..1).map(|first| first.to_uppercase() + &phrase[1..]).unwrap_or_default();
+        let about = About::Source(&[line.trim(), phrase, &capitalised, &phrase.to_uppercase()]);
+        findings.add(
+            "missing-attachment",
+            message,
+            "add `attach: FILE` to the front matter, or give `--attach`",
+            about,
+        );
+    }
+}
+
+fn promise(text: &str) -> Option<&'static str> {
+    let lower = text.to_lowercase();
+    PROMISES.into_iter().find(|phrase| {
+        lower.match_indices(phrase).any(|(at, _)| is_promise(&lower[..at], phrase, &lower[at + phrase.len()..]))
+    })
+}
+
+fn is_promise(before: &str, phrase: &str, after: &str) -> bool {
+    if !phrase.starts_with(|c: char| c.is_ascii()) {
+        return true;
+    }
+    let is_in_word = before.ends_with(|c: char| c.is_alphanumeric() || "/_-`=".contains(c));
+    let sentence =
+        before[before.floor_char_boundary(before.len().saturating_sub(40))..].rsplit(['.', '!', '?', ',', '\n']).next();
+    let last_words: Vec<_> = sentence.unwrap_or_default().split_whitespace().rev().take(2).collect();
+    // "You attached" and "your attached" are about another mail; "your invoice attached" is not.
+    let denies = |(distance, word): (usize, &&str)| {
+        word.ends_with("n't") || (DENIALS.contains(word) && (distance == 0 || !word.starts_with("you")))
+    };
+    let is_denied = last_words.iter().enumerate().any(denies) || last_words.first() == Some(&"strings");
+    let is_fastened = after.starts_with(" to ")
+        && !["this", "the mail", "the email", "the message"].iter().any(|it| after[4..].starts_with(it));
+    !is_in_word && !is_denied && !is_fastened
+}
+
+/// The lines of plain text that are neither quoted nor code.
+fn own_lines(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().filter(|line| !line.starts_with(['>', '\t']) && !line.starts_with("    "))
+}

@@ -1,0 +1,162 @@
+"""Chromium uses the preview as a person would."""
+
+import json
+import os
+import struct
+import subprocess
+import tempfile
+import unittest
+import zlib
+from pathlib import Path
+
+from chromium import Chromium
+
+MHTMAIL = str(Path(os.environ["MHTMAIL"]).resolve())
+SCRIPT = "<script>document.title = 'ran'</script><img src=x onerror=\"document.title = 'ran'\">"
+LETTER = """\
+---
+from: Ilse Marchetti <ilse@example.com>
+subject: "{{ name }}, your box"
+preheader: It leaves on Thursday.
+attach: terms.txt
+---
+Hello {{ name }}, here is the first wording.
+
+![A green square](square.png)
+"""
+MESSAGE = "document.querySelector('iframe').contentDocument"
+
+
+def png(width):
+    def chunk(name, data):
+        return struct.pack(">I", len(data)) + name + data + struct.pack(">I", zlib.crc32(name + data))
+
+    head = struct.pack(">IIBBBBB", width, width, 8, 2, 0, 0, 0)
+    pixels = zlib.compress((b"\0" + b"\x30\xa0\x50" * width) * width)
+    return b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR", head) + chunk(b"IDAT", pixels) + chunk(b"IEND", b"")
+
+
+class PreviewTest(unittest.TestCase):
+    def setUp(self):
+        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        (self.folder / "square.png").write_bytes(png(40))
+        self.write("terms.txt", "Be kind.")
+        self.write("letter.md", LETTER)
+        names = [("ada@example.org", "Ada"), ("eve@example.org", SCRIPT), ("nobody", "Bo"), ("zoe@example.org", "Zoë")]
+        self.write("list.json", json.dumps([{"email": email, "name": name} for email, name in names]))
+
+    def write(self, name, text):
+        (self.folder / name).write_text(text, encoding="utf-8")
+
+    def start(self, *args):
+        command = [MHTMAIL, "preview", "--no-open", "--quiet", "--config", str(self.folder / "config.toml"), *args]
+        self.write("config.toml", "")
+        self.server = self.enterContext(subprocess.Popen(command, cwd=self.folder, stdout=subprocess.PIPE, text=True))
+        self.addCleanup(self.server.kill)
+        self.url = self.server.stdout.readline().strip()
+        self.browser = self.enterContext(Chromium(port=int(self.url.rstrip("/").rsplit(":", 1)[1])))
+        self.browser.resize(1280, 800)
+        self.browser.open(self.url)
+
+    def start_letter(self):
+        self.start("letter.md", "--list", "list.json")
+        self.message_says("Hello Ada")
+
+    def message_says(self, text):
+        self.browser.wait_for(
+            f"{MESSAGE}.readyState == 'complete' && {MESSAGE}.body.innerText.includes({json.dumps(text)})"
+        )
+
+    def shows(self, selector, text):
+        element = f"document.querySelector({json.dumps(selector)})"
+        self.browser.wait_for(f"{element}.checkVisibility() && {element}.innerText.includes({json.dumps(text)})")
+
+    def image_width_is(self, width):
+        self.browser.wait_for(f"{MESSAGE}.images[0].complete && {MESSAGE}.images[0].naturalWidth == {width}")
+
+    def test_it_follows_edits_and_outlives_an_error(self):
+        self.start_letter()
+        self.write("letter.md", LETTER.replace("first", "second"))
+        self.message_says("second wording")
+        (self.folder / "square.png").write_bytes(png(90))
+        self.image_width_is(90)
+        self.write("letter.md", LETTER + "\n{{ nmae }}\n")
+        self.shows("#error", "letter.md:11")
+        self.write("letter.md", LETTER.replace("first", "third"))
+        self.message_says("third wording")
+        self.server.kill()
+        self.shows("#status", "stopped")
+
+    def test_an_edit_keeps_the_place_in_a_long_message(self):
+        self.write("letter.md", LETTER + "\nA line.\n" * 200)
+        self.start_letter()
+        self.browser.evaluate(f"{MESSAGE}.defaultView.scrollTo(0, 900)")
+        self.write("letter.md", LETTER.replace("first", "other") + "\nA line.\n" * 201)
+        self.message_says("other wording")
+        self.browser.wait_for(f"{MESSAGE}.defaultView.scrollY == 900")
+
+    def test_the_views_switch_by_mouse_and_by_key(self):
+        self.start_letter()
+        self.shows("#inbox", "Ilse Marchetti")
+        self.shows("#inbox", "Ada, your box It leaves on Thursday.")
+        self.shows("#attachments", "terms.txt")
+        self.shows("#findings", "no-unsubscribe")
+        self.image_width_is(40)
+        self.browser.click("Phone")
+        self.browser.wait_for(f"{MESSAGE}.defaultView.innerWidth == 375")
+        is_dark = f"{MESSAGE}.defaultView.matchMedia('(prefers-color-scheme: dark)').matches"
+        self.assertFalse(self.browser.evaluate(is_dark))
+        self.browser.click("Dark")
+        self.browser.wait_for(is_dark)
+        self.assertEqual(self.browser.console, [])
+        self.browser.press("i")
+        self.image_width_is(0)
+        self.browser.click("Text")
+        self.shows("#code", "Hello Ada, here is the first wording.")
+        for key, pane, text in [("3", "#code", "<html"), ("4", "#code", "MIME-Version"), ("5", "#parts", "image/png")]:
+            self.browser.press(key)
+            self.shows(pane, text)
+        self.assertEqual([url for url in self.browser.requests if not url.startswith(self.url)], [])
+
+    def test_rows_are_stepped_through_and_their_markup_stays_text(self):
+        self.start_letter()
+        self.browser.press("ArrowRight")
+        self.message_says(f"Hello {SCRIPT}")
+        for selector in ("#subject", "#cells", "#headers"):
+            self.shows(selector, SCRIPT)
+        self.shows("#position", "2 of 4")
+        self.shows("#invalid", "1 invalid")
+        self.browser.click("1 invalid")
+        self.shows("#error", "nobody")
+        self.browser.press("/")
+        self.browser.press("e")
+        self.shows("#matches", SCRIPT)
+        self.browser.press("@")
+        self.browser.press(" ")
+        self.browser.press("z")
+        self.browser.press("Enter")
+        self.message_says("Hello Zoë")
+        self.assertEqual(
+            self.browser.evaluate(f"[document.title, {MESSAGE}.scripts.length]"), ["letter.md · mhtmail", 0]
+        )
+        saved = self.browser.evaluate("fetch(document.querySelector('#eml').href).then(reply => reply.text())")
+        self.assertIn("zoe@example.org", saved)
+
+    def test_a_saved_message_runs_nothing_and_loads_remote_images_only_on_request(self):
+        remote = "https://images.invalid/a.png"
+        body = f"<p style='color:#111'>Hello</p>{SCRIPT}<img alt=A src='{remote}'>"
+        self.write("saved.eml", f"Subject: A\nContent-Type: text/html\n\n{body}")
+        self.start("saved.eml")
+        self.message_says("Hello")
+        self.assertEqual(self.browser.evaluate(f"{MESSAGE}.title"), "")
+        blocked = [line for line in self.browser.console if remote in line and "Content Security Policy" in line]
+        self.assertEqual(len(blocked), 1, self.browser.console)
+        self.shows("#remote", "Load remote images")
+        self.assertFalse(any("ERR_NAME_NOT_RESOLVED" in line for line in self.browser.console))
+        self.browser.click("Load remote images")
+        self.browser.wait_for(f"{MESSAGE}.URL.includes('remote') && {MESSAGE}.readyState == 'complete'")
+        self.browser.settle()
+        self.assertTrue(any("ERR_NAME_NOT_RESOLVED" in line for line in self.browser.console), self.browser.console)
+        self.browser.press("d")
+        self.shows("#caption", "Recoloured")
+        self.assertNotEqual(self.browser.evaluate(f"{MESSAGE}.querySelector('p').style.color"), "rgb(17, 17, 17)")
