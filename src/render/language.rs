@@ -1,4 +1,4 @@
-//! The `lang` and `dir` of a themed message.
+//! What a text's letters tell: a themed message's `lang` and `dir`, and where words have no spaces.
 
 use crate::document::Document;
 use crate::error::{Error, ErrorKind, Result, quote};
@@ -60,4 +60,10 @@ pub(super) fn checked(typed: &str) -> Result<String> {
     }
     Err(Error::new(ErrorKind::Input, format!("{} is not a language tag", quote(typed)))
         .with_hint("write one such as `en`, `ja` or `pt-BR`"))
+}
+
+/// Chinese and Japanese, which put no space between words. Korean does.
+pub(super) fn is_unspaced(c: char) -> bool {
+    matches!(c, '\u{2e80}'..='\u{312f}' | '\u{3190}'..='\u{9fff}' | '\u{f900}'..='\u{faff}' | '\u{fe30}'..='\u{fe4f}')
+        || matches!(c, '\u{ff00}'..='\u{ff9f}' | '\u{20000}'..='\u{3ffff}')
 }

@@ -165,26 +165,23 @@ impl Finisher<'_, '_> {
 
     fn background(&mut self, tag: &mut Tag, place: &Place) -> Result<()> {
         let Some(style) = tag.get("style").filter(|style| css::may_have_urls(style)) else { return Ok(()) };
-        let style = self.css(style, place)?;
+        let mut style = self.css(style, place)?;
         let declared = css::declarations(&style).filter(|(name, _)| name.starts_with("background"));
-        let url =
-            declared.filter_map(|(_, value)| css::references(value).ok()?.pop()).last().map(|reference| reference.url);
-        // QUIRK: Thunderbird shows an embedded background only through the attribute.
-        if let Some(url) = url.filter(|url| url.starts_with("cid:") && tag.get("background").is_none()) {
-            if TAKE_BACKGROUND.contains(&&*tag.name) {
+        let last = declared.filter_map(|(_, value)| Some((css::references(value).ok()?.pop()?.url, value.matches("url(").count() + value.matches("gradient(").count()))).last();
+        match last.filter(|(url, _)| url.starts_with("cid:")) {
+            // QUIRK: Thunderbird shows an embedded background only through the attribute, and takes the same URL in CSS
+            // for remote content. `revert-layer` makes it use the attribute, and older clients skip that declaration.
+            Some((url, 1)) if TAKE_BACKGROUND.contains(&&*tag.name) && tag.get("background").is_none_or(|own| own == url) => {
                 let shown = self.embedded.images.iter_mut().filter(|(image, _)| url.ends_with(&image.content_id));
                 shown.for_each(|(_, is_shown)| *is_shown |= !place.is_conditional);
                 tag.set("background", url);
-            } else {
-                let warning = Warning::new(
-                    "css-background",
-                    format!("Thunderbird and Outlook show no background image on a `<{}>`", tag.name),
-                );
-                self.notes.warn(
-                    warning.with_hint("put it on a table cell, and give the cell a background colour too"),
-                    "url(",
-                );
+                style = format!("{};background-image:revert-layer", style.trim_end().trim_end_matches(';'));
             }
+            Some(_) => {
+                let warning = Warning::new("css-background", format!("Thunderbird and Outlook do not show the background image of this `<{}>`", tag.name));
+                self.notes.warn(warning.with_hint("make it the only background image of a table cell, and give the cell a colour too"), "url(");
+            }
+            None => {}
         }
         tag.set("style", style);
         Ok(())

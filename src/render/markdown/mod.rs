@@ -19,6 +19,7 @@ use pulldown_cmark::{Event, Options, Parser, TextMergeWithOffset};
 
 pub(super) use breaks::Breaks;
 
+use super::language::is_unspaced;
 use super::skeleton::Notes;
 use crate::error::{Result, Warning};
 use crate::limits;
@@ -75,8 +76,3 @@ fn raw<'a>(html: impl Into<pulldown_cmark::CowStr<'a>>) -> Event<'a> {
     Event::InlineHtml(html.into())
 }
 
-/// Chinese and Japanese, which put no space between words. Korean does.
-fn is_unspaced(c: char) -> bool {
-    matches!(c, '\u{2e80}'..='\u{312f}' | '\u{3190}'..='\u{9fff}' | '\u{f900}'..='\u{faff}' | '\u{fe30}'..='\u{fe4f}')
-        || matches!(c, '\u{ff00}'..='\u{ff9f}' | '\u{20000}'..='\u{3ffff}')
-}

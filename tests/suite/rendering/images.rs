@@ -57,7 +57,8 @@ fn every_way_to_name_an_image_gives_one_part() {
         ["src=\"", "background=\"", "url("].map(|start| mail.html().matches(&format!("{start}{url}")).count()),
         [6, 2, 1]
     );
-    assert!(mail.images()[0].1 == png(8, 8, 0) && !mail.text().contains("cid:"));
+    assert_has(&mail.html(), "background-image:revert-layer");
+assert!(mail.images()[0].1 == png(8, 8, 0) && !mail.text().contains("cid:"));
 }
 
 #[test]

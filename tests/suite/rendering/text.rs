@@ -59,6 +59,12 @@ fn lists_quotes_and_code_keep_their_shape() {
 }
 
 #[test]
+fn japanese_is_not_wrapped_at_its_few_spaces() {
+    let line = format!("{} 64 byte {}", "署名".repeat(17), "です".repeat(20));
+    assert_eq!(bare(&line).text(), line + "\n");
+}
+
+#[test]
 fn a_hand_written_text_part_is_used_as_it_is() {
     let sandbox = Sandbox::new();
     sandbox.write("plain.txt", "Hi  {{ name }}\r\n\r\nhttps://example.com/?n={{ name }}\r\n");
