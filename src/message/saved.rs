@@ -188,15 +188,28 @@ impl Field<'_> {
         let words = bare.split(|c: char| c.is_whitespace() || "<>,;:".contains(c)).map(|word| word.trim_matches('\''));
         let is_lost =
             |word: &&str| word.contains('@') && !word.contains("=?") && !addresses.contains(&word.to_lowercase());
-        let last_name =
-            bare.rsplit([',', ';']).next().map(str::trim).filter(|last| !last.is_empty() && !last.contains(['@', ':']));
-        match words.into_iter().find(is_lost).or(last_name.filter(|_| !self.is_empty())) {
+        match words.into_iter().find(is_lost).or_else(|| stray_name(&bare)).filter(|_| !self.is_empty()) {
             None => Ok(found),
             Some(lost) => Err(Error::new(ErrorKind::Header, format!("{} is not clearly one address", quote(lost)))
                 .with_hint("write `Name <name@example.org>`, with commas between the addresses")
                 .on_line(self.line)),
         }
     }
+}
+
+/// An entry without an address, unless it is the start of a name that has a comma.
+fn stray_name(list: &str) -> Option<&str> {
+    let entries = list.split([',', ';']).filter_map(|entry| entry.rsplit(':').next()).map(str::trim);
+    let mut stray = None;
+    for entry in entries.filter(|entry| !entry.is_empty()) {
+        match entry.find('<') {
+            _ if !entry.contains('@') => stray = stray.or(Some(entry)),
+            Some(1..) => stray = None,
+            _ if stray.is_some() => break,
+            _ => {}
+        }
+    }
+    stray
 }
 
 fn without_quotes_and_comments(value: &str) -> String {

@@ -1,0 +1,98 @@
+//! CSV, TSV and JSON.
+
+use super::{merge_with, printed, refusal};
+
+const CLEAN: &str = "Email,First Name,Fee\nada@example.org,Zoë,8.10\nbo@example.org,Bo,00731\n";
+const EXPECTED: [&str; 2] = ["ada@example.org Zoë 8.10", "bo@example.org Bo 00731"];
+const LINE: &str = "{{ first_name }} {{ fee }}";
+
+#[test]
+fn every_spelling_of_a_list_reads_the_same() {
+    let utf16 = |order: fn(u16) -> [u8; 2]| {
+        format!("\u{feff}{}", CLEAN.replace(',', "\t")).encode_utf16().flat_map(order).collect()
+    };
+    let json = [
+        r#"{"Email": "ada@example.org", "First Name": "Zoë", "Fee": "8.10"}"#,
+        r#"{"fee": "00731", "first_name": "Bo", "email": "bo@example.org"}"#,
+    ];
+    let texts = [
+        CLEAN.to_owned(),
+        format!("\u{feff}{CLEAN}"),
+        CLEAN.replace('\n', "\r\n"),
+        CLEAN.replace('\n', "\r"),
+        CLEAN.replace(',', ";"),
+        format!("sep=|\n{}", CLEAN.replace(',', "|")),
+        CLEAN.replace(',', " , ").replace('\n', " \n"),
+        CLEAN.replace('\n', "\n\n,,\n"),
+        CLEAN.replace('\n', ",,\n"),
+        format!("Members, autumn\nExported on Monday,,\n\n{CLEAN}"),
+        CLEAN.replace("Email", "E-Mail Address").replace("00731", "=\"00731\""),
+        format!("\"{}\"", CLEAN.trim().replace(',', "\",\"").replace('\n', "\"\n\"")),
+        json.join("\n"),
+        format!("[{}]", json.join(",")),
+        format!("{{\"members\": [{}]}}", json.join(",")),
+    ];
+    for list in texts.map(String::into_bytes).into_iter().chain([utf16(u16::to_le_bytes), utf16(u16::to_be_bytes)]) {
+        assert_eq!(printed(LINE, &list, &[]), EXPECTED, "{}", String::from_utf8_lossy(&list));
+    }
+}
+
+#[test]
+fn an_encoding_is_suggested_and_never_guessed() {
+    for (encoding, name) in [(encoding_rs::SHIFT_JIS, "山田 さくら"), (encoding_rs::WINDOWS_1252, "Zoé Lefèvre")]
+    {
+        let list = encoding.encode(&format!("email,name\na@example.org,{name}\n")).0.into_owned();
+        refusal(&list, &[]).says(&format!("--list-encoding {}", encoding.name())).says("list:2");
+        let flags = ["--list-encoding", encoding.name()];
+        assert_eq!(printed("{{ name }}", &list, &flags), [format!("a@example.org {name}")]);
+    }
+}
+
+#[test]
+fn an_ambiguous_list_is_refused_with_its_cause() {
+    let faults = [
+        ("", "empty"),
+        ("a@example.org,Ada\n", "no row of headings"),
+        ("name,phone\nAda,1\n", "no column of addresses"),
+        ("Email,E-Mail\na@example.org,b@example.org\n", "more than one column"),
+        ("email,Name,name\na@example.org,A,B\n", "both called `name`"),
+        ("email,name\na@example.org,\"Ada\nb@example.org,Bo\n", "list:2: a quote"),
+        ("email,name\na@example.org,Doe, J\n", "list:2: the headings name 2 cells"),
+        ("[{\"email\": \"a@example.org\"},\n{\"email\": }]", "list:2"),
+    ];
+    for (list, said) in faults {
+        refusal(list, &[]).says(said);
+    }
+}
+
+#[test]
+fn cells_are_text_wherever_they_land() {
+    let list = "email,name,org,code\na@example.org,\"Whitlock, Edwin\",Salt & Pepper's <Lab>,\"_x_*y*\n[x](https://example.org)\"";
+    let (run, mails) =
+        merge_with("to: {{ name }} <{{ email }}>\nsubject: Hi {{ org }}", "{{ org }}\n\nCode: {{ code }}", list, &[]);
+    run.ok();
+    assert_eq!(mails[0].to(), [("Whitlock, Edwin", "a@example.org")]);
+    assert_eq!(mails[0].subject(), "Hi Salt & Pepper's <Lab>");
+    assert_eq!(mails[0].text(), "Salt & Pepper's <Lab>\n\nCode: _x_*y*\n[x](https://example.org)\n");
+    let html = mails[0].html();
+    assert!(
+        html.contains("Salt &amp; Pepper") && html.contains("&lt;Lab&gt;") && html.contains("_x_*y*<br>"),
+        "{html}"
+    );
+    assert!(!html.contains("<em") && !html.contains("href"));
+}
+
+#[test]
+fn cells_take_the_branch_that_a_person_expects() {
+    let line = "{% if paid %}paid{% else %}open{% endif %} {{ 'big' if amount > 100 else 'small' }} {{ nick | default('you') }}";
+    let list = "email,paid,amount,nick\na@example.org,FALSE,9,\nb@example.org,yes,250,Bo\n";
+    assert_eq!(printed(line, list, &[]), ["a@example.org open small you", "b@example.org paid big Bo"]);
+}
+
+#[test]
+fn json_rows_may_hold_lists_and_lack_keys() {
+    let list = r#"[{"email": "a@example.org", "items": [{"n": 2}, {"n": 3}], "vip": true}, {"email": "b@example.org", "items": []}]"#;
+    let line = "Items{% for item in items %} {{ item.n }}{% endfor %}{% if vip %}!{% endif %}";
+    assert_eq!(printed(line, list, &[]), ["a@example.org Items 2 3!", "b@example.org Items"]);
+    merge_with("", "{{ vip }}", list, &[]).0.exits(1).says("1 of 2 rows");
+}
