@@ -62,7 +62,8 @@ fn no_password_shows_in_a_mailing_or_its_journal() {
     let in_url = server.url().replace("ada@", &format!("ada:{PASSWORD}@"));
     let merge = [&MERGE[..], &["--connections", "1", "--smtp", &in_url]].concat();
     server.at("MAIL", 2..=2, Action::Drop);
-    server.script(|step| (step.verb == "AUTH" && step.count > 1).then(|| Action::reply(&format!("535 not {PASSWORD}"))));
+    server
+        .script(|step| (step.verb == "AUTH" && step.count > 1).then(|| Action::reply(&format!("535 not {PASSWORD}"))));
     run_clean(&sandbox, &merge).says("535 not [secret]");
     run_clean(&sandbox, &["status", "news.md", "--csv"]);
     assert_eq!(server.mails().len(), 1);

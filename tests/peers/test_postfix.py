@@ -1,0 +1,106 @@
+"""Postfix, on loopback and with local delivery only, takes a mailing by SMTP and by sendmail. It needs root."""
+
+import email
+import email.policy
+import json
+import os
+import pwd
+import socket
+import time
+
+from mail_peers import PNG, MailTest
+
+ROWS = 25
+
+MAIN = """
+compatibility_level = 3.6
+queue_directory = {folder}/queue
+data_directory = {folder}/data
+maillog_file = {folder}/log
+maillog_file_prefixes = {folder}
+myhostname = test.example
+inet_interfaces = 127.0.0.1
+inet_protocols = ipv4
+mynetworks = 127.0.0.1/32
+mydestination =
+alias_maps =
+smtpd_peername_lookup = no
+default_transport = error
+relay_transport = error
+virtual_mailbox_domains = example.org
+virtual_mailbox_base = {folder}/mail
+virtual_mailbox_maps = regexp:{{ {{/^r[0-9]+@/ box/}} }}
+virtual_uid_maps = static:{user.pw_uid}
+virtual_gid_maps = static:{user.pw_gid}
+"""
+
+# There is no `smtp` client among them, so nothing can leave the machine.
+MASTER = """
+127.0.0.1:{port} inet n - n - - smtpd
+pickup unix n - n 60 1 pickup
+cleanup unix n - n - 0 cleanup
+qmgr unix n - n 300 1 qmgr
+rewrite unix - - n - - trivial-rewrite
+bounce unix - - n - 0 bounce
+defer unix - - n - 0 bounce
+trace unix - - n - 0 bounce
+proxymap unix - - n - - proxymap
+anvil unix - - n - 1 anvil
+error unix - - n - - error
+retry unix - - n - - error
+virtual unix - n n - - virtual
+postlog unix-dgram n - n - 1 postlogd
+"""
+
+
+class Postfix(MailTest):
+    def setUp(self):
+        super().setUp()
+        self.assertEqual(os.geteuid(), 0, "only root can start Postfix")
+        with socket.create_server(("127.0.0.1", 0)) as free:
+            self.port = free.getsockname()[1]
+        user = pwd.getpwnam("nobody")
+        self.folder.chmod(0o755)
+        for name in ["etc", "queue", "mail"]:
+            (self.folder / name).mkdir()
+        os.chown(self.folder / "mail", user.pw_uid, user.pw_gid)
+        self.write("etc/main.cf", MAIN.format(folder=self.folder, user=user))
+        self.write("etc/master.cf", MASTER.format(port=self.port))
+        self.env["MAIL_CONFIG"] = str(self.folder / "etc")
+        self.run_program("/usr/sbin/postfix", "start")
+        self.addCleanup(self.run_program, "/usr/sbin/postfix", "stop")
+
+        self.write(
+            "news.md", "From: news@example.com\nSubject: For {{ name }}\n\n.\n\nHello {{ name }} ![Dot](dot.png)"
+        )
+        self.write("dot.png", PNG)
+        self.write("list.csv", "email,name\n" + "".join(f"r{row}@example.org,Zoë {row}\n" for row in range(ROWS)))
+
+    def merge(self, *flags, code=0):
+        merge = ["merge", "news.md", "--list", "list.csv", "--send", "--yes", "--json"]
+        return json.loads(self.mhtmail(*merge, *flags, code=code).stdout)
+
+    def assert_each_row_has_its_message(self):
+        box, end = self.folder / "mail/box/new", time.monotonic() + 120
+        while len(list(box.glob("*"))) < ROWS and time.monotonic() < end:
+            time.sleep(0.1)
+        mails = [email.message_from_bytes(file.read_bytes(), policy=email.policy.default) for file in box.glob("*")]
+        self.assertCountEqual(
+            [(mail["Return-Path"], mail["Delivered-To"], mail["Subject"]) for mail in mails],
+            [("<news@example.com>", f"r{row}@example.org", f"For Zoë {row}") for row in range(ROWS)],
+            (self.folder / "log").read_text(),
+        )
+        for mail in mails:
+            self.assertRegex(mail.get_body(["plain"]).get_content(), r"^\.\n\nHello Zoë")
+            self.assertEqual(list(mail.walk())[-1].get_content(), PNG)
+
+    def test_a_mailing_by_smtp(self):
+        with (self.folder / "list.csv").open("a") as rows:
+            rows.write("unknown@example.org,Nobody\n")
+        counts = self.merge("--smtp", f"smtp://127.0.0.1:{self.port}", code=3)
+        self.assertEqual((counts["sent"], counts["failed"]), (ROWS, 1))
+        self.assert_each_row_has_its_message()
+
+    def test_a_mailing_by_sendmail(self):
+        self.assertEqual(self.merge("--sendmail")["sent"], ROWS)
+        self.assert_each_row_has_its_message()

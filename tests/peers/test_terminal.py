@@ -1,0 +1,108 @@
+"""A newcomer at a real terminal gets from no configuration to a sent message, by password and by OAuth2."""
+
+import contextlib
+import json
+import os
+import select
+import subprocess
+import termios
+import threading
+import time
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+from mail_peers import MHTMAIL, PASSWORD, TOKEN, USER, MailTest
+
+
+class Service(BaseHTTPRequestHandler):
+    """As much of the device-code flow as a login that is allowed at once needs."""
+
+    def do_POST(self):
+        self.rfile.read(int(self.headers["Content-Length"]))
+        code = {"device_code": "d", "user_code": "ABCD-1234", "verification_uri": "https://sso.example", "interval": 1}
+        tokens = {"access_token": TOKEN, "refresh_token": "r", "expires_in": 3600}
+        self.send_response(200)
+        self.end_headers()
+        self.wfile.write(json.dumps(code if self.path == "/device" else tokens).encode())
+
+    def log_message(self, *_):
+        pass
+
+
+class Terminal(MailTest):
+    def setUp(self):
+        super().setUp()
+        self.server = self.start_server()
+        self.write("note.md", "To: grace@example.org\n\n# Hello\n")
+        self.server_answers = [
+            ("Your mail address", USER),
+            ("Your name", "Ada Lovelace"),
+            ("Number [8]", ""),
+            ("Server (", "127.0.0.1"),
+            ("Port [587]", str(self.server.port)),
+            (f"[{USER}]", ""),
+            ("Require STARTTLS", "yes"),
+            ("CA file", "ca.pem"),
+        ]
+
+    def converse(self, args, answers=(), code=0):
+        """Runs mhtmail on a terminal of its own, types each answer after its question, and gives what was shown."""
+        ours, theirs = os.openpty()
+        command = ["setsid", "--ctty", MHTMAIL, *args]
+        child = subprocess.Popen(command, cwd=self.folder, env=self.env, stdin=theirs, stdout=theirs, stderr=theirs)
+        os.close(theirs)
+        self.addCleanup(os.close, ours)
+        self.addCleanup(child.kill)
+        shown, seen, end = b"", 0, time.monotonic() + 120
+        answers = list(answers)
+        # Reading fails once the program has closed its side.
+        with contextlib.suppress(OSError):
+            while True:
+                self.assertLess(time.monotonic(), end, shown.decode())
+                if select.select([ours], [], [], 0.05)[0]:
+                    shown += os.read(ours, 4096)
+                if answers and answers[0][0].encode() in shown[seen:]:
+                    # A person is never quicker than the call that turns the echo off.
+                    if answers[0][0].startswith("Password") and termios.tcgetattr(ours)[3] & termios.ECHO:
+                        continue
+                    os.write(ours, answers.pop(0)[1].encode() + b"\n")
+                    seen = len(shown)
+        screen = shown.decode()
+        self.assertEqual((child.wait(60), answers), (code, []), screen)
+        for secret in [PASSWORD, TOKEN]:
+            self.assertNotIn(secret, screen)
+        return screen
+
+    def assert_it_tests_and_sends(self, answers=()):
+        self.assertIn("Logged in", self.converse(["account", "test"], answers))
+        self.assertEqual(self.server.mails, [])
+        self.assertIn("Sent to grace@example.org", self.converse(["compose", "note.md", "--send"], answers))
+        [mail] = self.server.mails
+        self.assertIn(f'From: "Ada Lovelace" <{USER}>'.encode(), mail.content)
+
+    def test_with_a_stored_password(self):
+        typo = [("Your mail address", "ada.example.com")]
+        screen = self.converse(["account", "add"], [*typo, *self.server_answers, ("Password", PASSWORD)])
+        self.assertIn("is not a mail address", screen)
+        self.assertNotIn(PASSWORD, (self.folder / ".config/mhtmail/config.toml").read_text())
+        self.assert_it_tests_and_sends()
+
+    def test_with_a_password_typed_each_time(self):
+        self.converse(["account", "add"], [*self.server_answers, ("Password", "")])
+        self.assert_it_tests_and_sends([("Password for", PASSWORD)])
+
+    def test_with_oauth2(self):
+        service = self.enterContext(HTTPServer(("127.0.0.1", 0), Service))
+        threading.Thread(target=service.serve_forever).start()
+        self.addCleanup(service.shutdown)
+        urls = [f"--{name}-url=http://127.0.0.1:{service.server_port}/{name}" for name in ["device", "token"]]
+        self.assertIn("account login", self.converse(["account", "add", "--client-id=x", *urls], self.server_answers))
+        self.assertIn("ABCD-1234", self.converse(["account", "login"]))
+        self.assert_it_tests_and_sends()
+
+    def test_a_provider_needs_few_answers(self):
+        sender = [("Your mail address", f"Ada <{USER}>")]
+        screen = self.converse(["account", "add"], [*sender, ("Number", "1"), ("Password", PASSWORD)])
+        self.assertIn("app password", screen)
+        self.assertIn("500 recipients a day", screen)
+        answers = [*sender, ("Number", "3"), ("Client id", "x"), ("Tenant", "")]
+        self.assertIn("mhtmail account login work", self.converse(["account", "add", "work"], answers))
