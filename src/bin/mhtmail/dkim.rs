@@ -9,7 +9,7 @@ use aws_lc_rs::signature::{Ed25519KeyPair, KeyPair, RsaKeyPair};
 use base64_simd::STANDARD;
 use mhtmail::{Dkim, Mailbox};
 
-use crate::account::{Config, secrets};
+use crate::account::{Config, Provider, secrets};
 use crate::cli::Global;
 use crate::failure::{Exit, Failure, Result};
 use crate::{output, report};
@@ -87,8 +87,11 @@ fn domain(args: &Keygen, global: &Global) -> Result<String> {
     }
     let config = Config::load(global)?;
     let sender = config.default_account().and_then(|account| account.from.as_ref());
-    sender.map(|sender| sender.domain().to_owned()).ok_or_else(|| {
-        Failure::usage("there is no domain to sign for").with_hint("give the sender's, as in `--domain example.com`")
+    // Nobody can publish a key under gmail.com.
+    let own = sender.map(Mailbox::domain).filter(|domain| Provider::of_domain(domain).is_none());
+    own.map(str::to_owned).ok_or_else(|| {
+        Failure::usage("there is no domain of your own to sign for")
+            .with_hint("give the sender's, as in `--domain example.com`")
     })
 }
 

@@ -69,6 +69,15 @@ fn a_mistake_is_told_with_its_line_and_its_mend() {
     sandbox.run(&["account", "list", "--config", "gone.toml"]).exits(1).says("gone.toml: cannot read");
 }
 
+#[cfg(unix)]
+#[test]
+fn a_service_without_a_home_can_send() {
+    let (server, sandbox) = (Server::start(), with_note());
+    let mut command = sandbox.command(&[&SEND[..], &["--smtp", &server.url()]].concat());
+    command.env_remove("MHTMAIL_CONFIG").env_remove("XDG_CONFIG_HOME").env("HOME", "/dev/null");
+    crate::support::Run::from(command.output().unwrap()).ok();
+}
+
 #[test]
 fn commands_keep_comments_and_line_ends() {
     let start = "# My mail\n\n[accounts.a]   # the old one\nsendmail = 'sendmail'\n\n\

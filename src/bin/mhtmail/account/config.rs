@@ -37,8 +37,9 @@ impl Config {
 
     fn read(global: &Global, may_be_missing: bool) -> Result<Self> {
         let variable = || env::var_os("MHTMAIL_CONFIG").filter(|path| !path.is_empty()).map(PathBuf::from);
-        let usual = || Some(etcetera::choose_base_strategy().ok()?.config_dir().join("mhtmail").join("config.toml"));
-        let Some(path) = global.config.clone().or_else(variable).or_else(usual) else { return Ok(Self::default()) };
+        let Some(path) = global.config.clone().or_else(variable).or_else(usual_path) else {
+            return Ok(Self::default());
+        };
         match fs::read(&path) {
             Ok(bytes) => {
                 let (text, _, is_broken) = encoding_rs::UTF_8.decode(&bytes);
@@ -47,7 +48,9 @@ impl Config {
                 }
                 parse::config(&path, text.into_owned())
             }
-            Err(error) if may_be_missing && is_missing(&error) => Ok(Self { path, ..Self::default() }),
+            Err(error) if may_be_missing && error.kind() == io::ErrorKind::NotFound => {
+                Ok(Self { path, ..Self::default() })
+            }
             Err(error) => Err(Failure::io("read", &path, &error)),
         }
     }
@@ -112,7 +115,8 @@ pub(super) fn resolve(config: &Path, path: &str) -> PathBuf {
     }
 }
 
-/// A service's home is often `/dev/null`.
-fn is_missing(error: &io::Error) -> bool {
-    matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
+/// A service's home is often `/dev/null`, or that of whoever started it, and then it has no configuration.
+fn usual_path() -> Option<PathBuf> {
+    let folder = etcetera::choose_base_strategy().ok()?.config_dir().join("mhtmail");
+    folder.try_exists().is_ok().then(|| folder.join("config.toml"))
 }

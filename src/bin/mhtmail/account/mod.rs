@@ -18,6 +18,7 @@ use serde_json::json;
 pub(crate) use config::Config;
 pub(crate) use model::{Account, Server};
 pub(crate) use oauth::{TokenError, Tokens};
+pub(crate) use providers::Provider;
 
 use crate::cli::Global;
 use crate::failure::{Exit, Failure, Result};

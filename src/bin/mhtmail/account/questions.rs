@@ -125,7 +125,7 @@ fn ask<T>(question: &str, usual: &str, read: impl Fn(&str) -> Result<T>) -> Resu
     let shown = if usual.is_empty() { String::new() } else { format!(" [{usual}]") };
     loop {
         let mut answer = String::new();
-        let _ = write!(io::stderr(), "{question}{shown}: ");
+        let _ = io::stderr().write_all(format!("{question}{shown}: ").as_bytes());
         if io::stdin().read_line(&mut answer).unwrap_or(0) == 0 {
             return Err(Failure::new("there was no answer, and no account is added"));
         }
