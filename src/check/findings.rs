@@ -88,7 +88,9 @@ fn line(document: &Document, about: About<'_>) -> Option<usize> {
             let words: Vec<_> = words.split_whitespace().take(6).collect();
             let as_element =
                 || find(&format!(">{}<", words.join(" "))).or_else(|| find(&format!("[{}]", words.join(" "))));
-            as_element().or_else(|| (words.len().min(2)..=words.len()).rev().find_map(|n| find(&words[..n].join(" "))))
+            // One short word is likely to stand elsewhere too.
+            let starts = (1..=words.len()).rev().map(|count| words[..count].join(" "));
+            as_element().or_else(|| starts.filter(|start| start.len() > 7).find_map(|start| find(&start)))
         }
     }
 }

@@ -104,10 +104,13 @@ class PreviewTest(unittest.TestCase):
         self.image_width_is(40)
         self.browser.click("Phone")
         self.browser.wait_for(f"{MESSAGE}.defaultView.innerWidth == 375")
-        is_dark = f"{MESSAGE}.defaultView.matchMedia('(prefers-color-scheme: dark)').matches"
-        self.assertFalse(self.browser.evaluate(is_dark))
+        red = f"+getComputedStyle({MESSAGE}.querySelector('p')).color.match(/\\d+/)"
+        self.browser.dark_mode()
+        self.browser.settle()
+        self.assertLess(self.browser.evaluate(red), 100, "the system's theme must not darken the message")
+        self.browser.dark_mode(False)
         self.browser.click("Dark")
-        self.browser.wait_for(is_dark)
+        self.browser.wait_for(f"{red} > 200")
         self.assertEqual(self.browser.console, [])
         self.browser.press("i")
         self.image_width_is(0)

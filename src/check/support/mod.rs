@@ -35,14 +35,19 @@ pub(super) fn check(mail: &Mail<'_>, page: &Page<'_>, findings: &mut Findings<'_
     let mut uses = Uses::default();
     let with_image: HashSet<_> = page.named("img").filter_map(|image| image.parent).collect();
     let has_vml_fill = page.source.contains("<v:fill") || page.source.contains("<v:image");
+    let last_children: HashMap<_, _> = page.elements.iter().enumerate().map(|(index, it)| (it.parent, index)).collect();
+    let has_been_told = findings.has("css-background");
     for (index, element) in page.elements.iter().enumerate() {
         uses.element(element, with_image.contains(&index));
         if !element.is("display", "none") {
             let style: Vec<_> = element.style.iter().map(|(name, value)| (&**name, &**value)).collect();
-            let is_aligned = element.tag.get("align").is_some();
+            // With nothing after it to stand beside, a block is on the left anyway.
+            let is_last = element.tag.name != "img" && last_children.get(&element.parent) == Some(&index);
+            let is_aligned = element.tag.get("align").is_some() || (is_last && element.is("float", "left"));
             uses.declarations(&style, |used| match used {
                 Use::Keyword("float", _) => is_aligned,
                 Use::Keyword("visibility", _) => element.is("mso-hide", "all") || element.is("opacity", "0"),
+                Use::Background("url(") if has_been_told => true,
                 Use::Background(_) => element.look.has_ground || has_vml_fill,
                 _ => false,
             });

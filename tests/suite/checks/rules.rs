@@ -192,6 +192,19 @@ fn only_css_that_visibly_breaks_is_reported() {
 }
 
 #[test]
+fn a_float_matters_only_where_something_stands_beside_it() {
+    let (first, last) = ("<div><p style='float:left'>a</p><p>b</p></div>", "<div><p>a</p><p style='float:left'>b</p></div>");
+    draws_line("unsupported-css", in_page, &[first], &[last, "<img src=photo.png align=right style='float:right'>"]);
+}
+
+#[test]
+fn what_rendering_has_said_is_not_said_again() {
+    let found = in_page("<div style='background:url(photo.png)'><a href=b.html>{{ name }}</a></div>");
+    let codes: Vec<_> = found.iter().map(Warning::code).collect();
+    assert_eq!(codes, ["unfilled-placeholder", "relative-link", "css-background"]);
+}
+
+#[test]
 fn uses_of_a_feature_are_one_finding_that_names_the_clients() {
     let found = in_page(&"<div style='position:absolute'>a</div>".repeat(40));
     let [finding] = &found[..] else { panic!("{found:#?}") };

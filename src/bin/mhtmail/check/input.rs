@@ -1,7 +1,6 @@
 //! What `check` and `preview` look at: a saved message, a document, or a document and its list.
 
 use std::fs::File;
-use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use mhtmail::{Archive, Assets, Checker, Content, Mailbox, Message};
@@ -10,6 +9,7 @@ use super::Finding;
 use crate::cli::Global;
 use crate::failure::{Failure, Result};
 use crate::mailing::{ListArgs, Rows};
+use crate::saved_file;
 use crate::source::{self, DocumentArgs};
 use crate::transport::{DkimArgs, SendArgs, Setup};
 
@@ -56,7 +56,7 @@ impl Input {
         let setup =
             Setup::load(global, &SendArgs { account: self.account.clone(), ..SendArgs::default() }, &self.dkim)?;
         let bytes = source::read(&self.file)?;
-        let (messages, checker) = match self.has_saved_ending() || has_mime_head(&bytes) {
+        let (messages, checker) = match self.is_saved(&bytes) {
             true => (Messages::Saved(Box::new(self.read_saved(bytes)?)), Checker::new()),
             false => self.render(&bytes, &setup, prepare)?,
         };
@@ -65,24 +65,25 @@ impl Input {
         Ok(Loaded { messages, default_sender, file: self.file.clone(), checker: checker.signed(is_signed) })
     }
 
-    fn has_saved_ending(&self) -> bool {
-        self.file
-            .extension()
-            .is_some_and(|ending| ["eml", "mht", "mhtml"].iter().any(|known| ending.eq_ignore_ascii_case(known)))
+    /// Whether the file is to be taken as it is. A .mht, or a message with a list, is a document to make mail from.
+    fn is_saved(&self, start: &[u8]) -> bool {
+        let is_mail = match saved_file::is_one(&self.file) {
+            true => self.file.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("eml")),
+            false => saved_file::has_mime_headers(start),
+        };
+        is_mail && self.list.list.is_none()
     }
 
     /// `start` is as much as a document may have, and a message may be longer.
-    fn read_saved(&self, mut start: Vec<u8>) -> Result<Archive> {
-        if self.list.list.is_some() {
-            return Err(Failure::usage("a saved message cannot be filled from a list")
-                .with_hint("give its document, or leave out `--list`"));
-        }
-        let failed = |error| Failure::io("read", &self.file, &error);
-        let saved = match source::is_piped(&self.file) {
-            true => io::stdin().read_to_end(&mut start).map(|_| Archive::parse(start)),
-            false => File::open(&self.file).map(Archive::read),
+    fn read_saved(&self, start: Vec<u8>) -> Result<Archive> {
+        let saved = if source::is_piped(&self.file) {
+            Archive::parse([start, saved_file::standard_input()?].concat())
+        } else if self.file.is_file() {
+            Archive::read(File::open(&self.file).map_err(|error| Failure::io("read", &self.file, &error))?)
+        } else {
+            Archive::parse(start)
         };
-        saved.map_err(failed)?.map_err(|error| Failure::from(error).in_file(&self.file))
+        saved.map_err(|error| Failure::from(error).in_file(source::shown(&self.file)))
     }
 
     fn render(
@@ -105,12 +106,6 @@ impl Input {
             None => (Messages::One(Box::new(source.render()?)), checker),
         })
     }
-}
-
-/// A saved message may come through a pipe, or under any name.
-fn has_mime_head(bytes: &[u8]) -> bool {
-    let mut head = bytes.split(|&byte| byte == b'\n').take_while(|line| !line.trim_ascii().is_empty());
-    head.any(|line| line.trim_ascii_end().eq_ignore_ascii_case(b"MIME-Version: 1.0"))
 }
 
 impl Messages {
@@ -144,7 +139,7 @@ impl Loaded {
     }
 
     pub(crate) fn check_saved(&self, saved: &Archive) -> Vec<Finding> {
-        let place = |finding| Finding { file: Some(self.file.clone()), ..Finding::from(finding) };
+        let place = |finding| Finding { file: Some(source::shown(&self.file).to_owned()), ..Finding::from(finding) };
         self.checker.check_saved(saved).into_iter().map(place).collect()
     }
 }

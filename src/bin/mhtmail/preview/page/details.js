@@ -6,14 +6,15 @@ const HEADERS_FOR_MACHINES = /^(mime-version|content-|x-unsent)/i;
 
 /** @param {View} view */
 export function showDetails({ file, row, error, mail }) {
-  byId("file").textContent = file;
-  document.title = `${file} · mhtmail`;
+  byId("file").textContent = withoutFolder(file);
+  byId("file").title = file;
+  document.title = `${withoutFolder(file)} · mhtmail`;
   for (const id of ["inbox", "tools", "downloads", "findings-section", "headers-section", "sizes-section"]) {
     byId(id).hidden = !mail;
   }
   byId("error").replaceChildren(...(error ? [finding(error)] : []));
   byId("row-section").hidden = !row;
-  byId("row-place").textContent = row?.place ?? "";
+  byId("row-place").textContent = withoutFolder(row?.place ?? "");
   showPairs("cells", row?.cells ?? []);
   showParts(mail?.parts ?? [], row?.index ?? 0);
   if (!mail) return;
@@ -32,6 +33,11 @@ export function showDetails({ file, row, error, mail }) {
     typed(format, HTMLAnchorElement).href = `/message.${format}?row=${row?.index ?? 0}`;
   }
   byId("mht").hidden = !mail.hasArchive;
+}
+
+/** @param {string} path */
+function withoutFolder(path) {
+  return path.replace(/^.*[/\\]/, "");
 }
 
 /** @param {Mail} mail */
@@ -55,7 +61,7 @@ function showFindings(findings) {
 
 /** @param {Finding} finding */
 function finding({ code, severity, message, file, line, hint }) {
-  const place = [file, line].filter((part) => part !== null).join(":");
+  const place = [file && withoutFolder(file), line].filter((part) => part !== null).join(":");
   const head = make("header", "", make("strong", "", `${severity} · ${code}`), make("span", "", place));
   const mend = hint ? [make("p", "note", ...withCode(hint))] : [];
   return make("article", `finding ${severity}`, head, make("p", "", ...withCode(message)), ...mend);
@@ -95,7 +101,9 @@ function showParts(parts, row) {
     item.style.setProperty("--depth", String(part.depth));
     return item;
   });
-  const files = parts.flatMap((part, index) => (part.isAttachment ? [make("li", "", ...nameAndSize(part, index))] : []));
+  const files = parts.flatMap((part, index) =>
+    part.isAttachment ? [make("li", "", ...nameAndSize(part, index))] : [],
+  );
   byId("parts").replaceChildren(...tree);
   byId("attachments").replaceChildren(...files);
   byId("attachments-section").hidden = !files.length;

@@ -9,7 +9,9 @@ import { byId, typed } from "./dom.js";
  * @property {"none" | "embedded" | "remote"} images
  */
 
-const REMOTE_IMAGE = /(\b(src|srcset|background)\s*=\s*["']?|url\(\s*(["']|&quot;)?)\s*(https?:)?\/\//i;
+const REMOTE_IMAGE =
+  /\s(src|srcset|background)="\s*(https?:)?\/\/|background[^;{}>]{0,99}url\(\s*(["']|&quot;)?(https?:)?\/\//i;
+const SCHEME_QUERY = /\(\s*prefers-color-scheme\s*:\s*(dark|light)\s*\)/gi;
 /** What a preheader is padded with, so that an inbox does not go on into the body. */
 const FILLER = /(\u034f|\u200c|\u200b|\ufeff|\u00ad)\s*(\u034f|\u200c|\u200b|\ufeff|\u00ad)/;
 
@@ -26,6 +28,7 @@ let scrolled = 0;
 export function showMessage({ version, row }, { isPhone, isDark, images }) {
   frame.classList.toggle("phone", isPhone);
   frame.classList.toggle("dark", isDark);
+  hideScrollbarOnPhone();
   // The server needs only the first two. The others make it another page, since darkening cannot be undone.
   const url = `/frame?row=${row?.index ?? 0}&images=${images}&version=${version}&dark=${isDark}`;
   if (url !== shown) frame.contentWindow?.location.replace(url);
@@ -47,9 +50,39 @@ export function setUpFrame(onKey) {
     }
     byId("preheader").textContent = firstWords(message);
     byId("remote").hidden = !REMOTE_IMAGE.test(message.documentElement.outerHTML);
-    byId("caption").hidden = !frame.classList.contains("dark");
-    if (frame.classList.contains("dark")) byId("caption").textContent = darken(message);
+    hideScrollbarOnPhone();
+    const isDark = frame.classList.contains("dark");
+    const hasDarkStyles = chooseScheme(message, isDark ? "dark" : "light");
+    if (isDark && !hasDarkStyles) recolour(message);
+    byId("caption").hidden = !isDark;
+    byId("caption").textContent = hasDarkStyles
+      ? "With the message’s own dark styles. Gmail and Outlook for Windows ignore them, and may choose colours themselves."
+      : "Recoloured, roughly as a client does it that forces its dark theme on a message.";
   });
+}
+
+/** A phone's scrollbar takes no width. */
+function hideScrollbarOnPhone() {
+  const width = frame.classList.contains("phone") ? "none" : "auto";
+  frame.contentDocument?.documentElement?.style.setProperty("scrollbar-width", width);
+}
+
+/**
+ * Makes the message's media queries answer for `scheme`, whatever the system prefers. Returns whether it has any.
+ *
+ * @param {Document} message
+ * @param {"light" | "dark"} scheme
+ */
+function chooseScheme(message, scheme) {
+  /** @type {(_: string, asked: string) => string} */
+  const settle = (_, asked) => (asked.toLowerCase() === scheme ? "(min-width: 0px)" : "(min-width: 999999px)");
+  const styles = [...message.querySelectorAll("style")].filter((style) => style.outerHTML.match(SCHEME_QUERY));
+  for (const style of styles) {
+    style.media = style.media.replace(SCHEME_QUERY, settle);
+    style.textContent = style.textContent.replace(SCHEME_QUERY, settle);
+  }
+  if (scheme === "light") message.documentElement.style.colorScheme = "light";
+  return styles.length > 0;
 }
 
 /**
@@ -68,15 +101,11 @@ function firstWords(message) {
 }
 
 /**
- * Leaves a message that has dark styles to them. Any other is recoloured as some clients do it: light grounds become
- * dark and dark text light, while images stay. Returns which of the two happened.
+ * Forces a dark theme as some clients do: light grounds become dark and dark text light, while images stay.
  *
  * @param {Document} message
  */
-function darken(message) {
-  if ([...message.querySelectorAll("style")].some((style) => style.textContent?.includes("prefers-color-scheme"))) {
-    return "With the message’s own dark styles. Gmail and Outlook for Windows ignore them, and may choose colours themselves.";
-  }
+function recolour(message) {
   const elements = /** @type {NodeListOf<HTMLElement>} */ (message.querySelectorAll("html, body, body *"));
   // All are read before any is changed, because text inherits its colour.
   const changes = [...elements].flatMap((element) => {
@@ -88,7 +117,6 @@ function darken(message) {
   });
   for (const { element, property, colour } of changes) element.style?.setProperty(property, colour, "important");
   message.documentElement.style.colorScheme = "dark";
-  return "Recoloured, roughly as a client does it that forces its dark theme on a message.";
 }
 
 /**

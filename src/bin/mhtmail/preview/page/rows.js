@@ -46,7 +46,8 @@ export function setUpRows(onMove) {
   byId("next").addEventListener("click", () => go(wanted + 1));
   byId("invalid").addEventListener("click", () => go(invalid.find((index) => index > wanted) ?? invalid[0] ?? wanted));
 
-  const find = () => askForMatches(`/search?for=${encodeURIComponent(search.value)}`, (body) => list(JSON.parse(body), go));
+  const find = () =>
+    askForMatches(`/search?for=${encodeURIComponent(search.value)}`, (body) => list(JSON.parse(body), go));
   search.addEventListener("input", find);
   search.addEventListener("keydown", async (event) => {
     if (event.key !== "Enter") return;
