@@ -63,7 +63,13 @@ pub(super) fn check(mail: &Mail<'_>, page: &Page<'_>, findings: &mut Findings<'_
 fn empty(url: &str, text: &str, findings: &mut Findings<'_>) {
     let link = if text.is_empty() { "a link".to_owned() } else { format!("the link {}", excerpt(text)) };
     let (as_html, as_markdown) = (format!("href=\"{url}\""), format!("]({url})"));
-    let spellings = [&*format!("{text}{as_markdown}"), &format!("{as_html}>{text}"), &format!(">{text}</a>"), &as_html, &as_markdown];
+    let spellings = [
+        &*format!("{text}{as_markdown}"),
+        &format!("{as_html}>{text}"),
+        &format!(">{text}</a>"),
+        &as_html,
+        &as_markdown,
+    ];
     let spellings = &spellings[if text.is_empty() { 3 } else { 0 }..];
     findings.add(
         "empty-link",

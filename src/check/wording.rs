@@ -103,7 +103,10 @@ fn foreign_placeholder(text: &str) -> Option<&str> {
     let is_blank = |words: &str| {
         let words = words.to_lowercase();
         words.starts_with("insert ")
-            || matches!(&*words, "your name" | "first name" | "last name" | "recipient name" | "company name" | "product name")
+            || matches!(
+                &*words,
+                "your name" | "first name" | "last name" | "recipient name" | "company name" | "product name"
+            )
     };
     memchr::memchr3_iter(b'*', b'%', b'[', text.as_bytes()).find_map(|at| {
         let rest = &text[at..text.floor_char_boundary(at + 60)];

@@ -167,19 +167,35 @@ impl Finisher<'_, '_> {
         let Some(style) = tag.get("style").filter(|style| css::may_have_urls(style)) else { return Ok(()) };
         let mut style = self.css(style, place)?;
         let declared = css::declarations(&style).filter(|(name, _)| name.starts_with("background"));
-        let last = declared.filter_map(|(_, value)| Some((css::references(value).ok()?.pop()?.url, value.matches("url(").count() + value.matches("gradient(").count()))).last();
+        let last = declared
+            .filter_map(|(_, value)| {
+                Some((
+                    css::references(value).ok()?.pop()?.url,
+                    value.matches("url(").count() + value.matches("gradient(").count(),
+                ))
+            })
+            .last();
         match last.filter(|(url, _)| url.starts_with("cid:")) {
             // QUIRK: Thunderbird shows an embedded background only through the attribute, and takes the same URL in CSS
             // for remote content. `revert-layer` makes it use the attribute, and older clients skip that declaration.
-            Some((url, 1)) if TAKE_BACKGROUND.contains(&&*tag.name) && tag.get("background").is_none_or(|own| own == url) => {
+            Some((url, 1))
+                if TAKE_BACKGROUND.contains(&&*tag.name) && tag.get("background").is_none_or(|own| own == url) =>
+            {
                 let shown = self.embedded.images.iter_mut().filter(|(image, _)| url.ends_with(&image.content_id));
                 shown.for_each(|(_, is_shown)| *is_shown |= !place.is_conditional);
                 tag.set("background", url);
                 style = format!("{};background-image:revert-layer", style.trim_end().trim_end_matches(';'));
             }
             Some(_) => {
-                let warning = Warning::new("css-background", format!("Thunderbird and Outlook do not show the background image of this `<{}>`", tag.name));
-                self.notes.warn(warning.with_hint("make it the only background image of a table cell, and give the cell a colour too"), "url(");
+                let warning = Warning::new(
+                    "css-background",
+                    format!("Thunderbird and Outlook do not show the background image of this `<{}>`", tag.name),
+                );
+                self.notes.warn(
+                    warning
+                        .with_hint("make it the only background image of a table cell, and give the cell a colour too"),
+                    "url(",
+                );
             }
             None => {}
         }

@@ -75,4 +75,3 @@ fn parse(source: &str) -> Result<Vec<(Event<'_>, Range<usize>)>> {
 fn raw<'a>(html: impl Into<pulldown_cmark::CowStr<'a>>) -> Event<'a> {
     Event::InlineHtml(html.into())
 }
-

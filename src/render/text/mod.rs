@@ -125,11 +125,12 @@ impl Placed {
             // Readers know a signature by this line, with its space.
             Block::Prose(phrase) if phrase.is("--") => write_line("-- "),
             Block::Prose(phrase) => {
-let filled = phrase.fill(values)?;
-// In Chinese and Japanese, the few spaces are no better a place to end a line than any other.
-let is_unspaced = filled.text.chars().filter(|&c| language::is_unspaced(c)).count() * 8 > filled.text.len();
-filled.wrap(if is_unspaced { usize::MAX } else { room }).for_each(write_line);
-}
+                let filled = phrase.fill(values)?;
+                // In Chinese and Japanese, the few spaces are no better a place to end a line than any other.
+                let is_unspaced =
+                    filled.text.chars().filter(|&c| language::is_unspaced(c)).count() * 8 > filled.text.len();
+                filled.wrap(if is_unspaced { usize::MAX } else { room }).for_each(write_line);
+            }
             Block::Heading(phrase, underline) => {
                 let widest = phrase.fill(values)?.wrap(room).inspect(|line| write_line(line)).map(str::width).max();
                 write_line(&underline.to_string().repeat(widest.unwrap_or(0).min(room)));

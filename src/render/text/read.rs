@@ -125,7 +125,10 @@ impl Reader {
         match &*tag.name {
             "a" => {
                 let leads_out = |url: &&str| {
-                    !matches!(*url, "" | "mailto:" | "tel:") && !url.starts_with('#') && !url.starts_with("cid:") && !url.starts_with("data:")
+                    !matches!(*url, "" | "mailto:" | "tel:")
+                        && !url.starts_with('#')
+                        && !url.starts_with("cid:")
+                        && !url.starts_with("data:")
                 };
                 self.link = tag.get("href").map(str::trim).filter(leads_out).map(|url| (url.to_owned(), String::new()));
             }

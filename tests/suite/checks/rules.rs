@@ -193,7 +193,8 @@ fn only_css_that_visibly_breaks_is_reported() {
 
 #[test]
 fn a_float_matters_only_where_something_stands_beside_it() {
-    let (first, last) = ("<div><p style='float:left'>a</p><p>b</p></div>", "<div><p>a</p><p style='float:left'>b</p></div>");
+    let (first, last) =
+        ("<div><p style='float:left'>a</p><p>b</p></div>", "<div><p>a</p><p style='float:left'>b</p></div>");
     draws_line("unsupported-css", in_page, &[first], &[last, "<img src=photo.png align=right style='float:right'>"]);
 }
 

@@ -58,7 +58,7 @@ fn every_way_to_name_an_image_gives_one_part() {
         [6, 2, 1]
     );
     assert_has(&mail.html(), "background-image:revert-layer");
-assert!(mail.images()[0].1 == png(8, 8, 0) && !mail.text().contains("cid:"));
+    assert!(mail.images()[0].1 == png(8, 8, 0) && !mail.text().contains("cid:"));
 }
 
 #[test]

@@ -7,6 +7,7 @@ use super::http::{Query, Reply};
 use super::live::Live;
 
 const HTML: &str = "text/html; charset=utf-8";
+const STYLE: &str = "text/css; charset=utf-8";
 const SCRIPT: &str = "text/javascript; charset=utf-8";
 const IMAGES: [&str; 7] =
     ["image/png", "image/jpeg", "image/gif", "image/bmp", "image/webp", "image/avif", "image/svg+xml"];
@@ -16,10 +17,11 @@ const PAGE_POLICY: &str = "default-src 'self'; base-uri 'none'; form-action 'non
 const MESSAGE_POLICY: &str = "sandbox allow-same-origin allow-popups allow-popups-to-escape-sandbox; default-src 'none'; \
                               base-uri 'none'; form-action 'none'; style-src 'unsafe-inline'";
 
-const FILES: [(&str, &str, &str); 8] = [
+const FILES: [(&str, &str, &str); 9] = [
     ("/", HTML, include_str!("page/index.html")),
     ("/icon.svg", "image/svg+xml", include_str!("page/icon.svg")),
-    ("/style.css", "text/css; charset=utf-8", include_str!("page/style.css")),
+    ("/base.css", STYLE, include_str!("page/base.css")),
+    ("/layout.css", STYLE, include_str!("page/layout.css")),
     ("/main.js", SCRIPT, include_str!("page/main.js")),
     ("/details.js", SCRIPT, include_str!("page/details.js")),
     ("/dom.js", SCRIPT, include_str!("page/dom.js")),
