@@ -27,8 +27,13 @@ fn main() -> Result {
         Some(name) => Ok([CHART, name.as_bytes()].concat()),
         None => std::fs::read(format!("{FOLDER}/{path}")),
     };
-    let renderer = Renderer::new(Assets::from_fn(tickets).with_file("chart.png", CHART).with_file("photo.jpg", photo()?));
-    let documents = [("a note", NOTE), ("the showcase", SHOWCASE), ("a 12-megapixel photo", "From: a@example.com\n\n![](photo.jpg)")];
+    let renderer =
+        Renderer::new(Assets::from_fn(tickets).with_file("chart.png", CHART).with_file("photo.jpg", photo()?));
+    let documents = [
+        ("a note", NOTE),
+        ("the showcase", SHOWCASE),
+        ("a 12-megapixel photo", "From: a@example.com\n\n![](photo.jpg)"),
+    ];
     for (name, text) in documents {
         time(name, |_| write(renderer.render(&Document::markdown(text)?)?))?;
     }

@@ -1,7 +1,7 @@
 //! The plain-text part, as a person would have typed it.
 //!
-//! [`read`] takes the lines and tables out of the HTML. html2text sets them in their lists and quotes; it gets only the
-//! number of each, since wrapping has to wait until a row's values are in.
+//! [`read`] takes the lines and tables out of the HTML. html2text sets them in their lists and quotes; it gets only
+//! numbers in their place, since wrapping has to wait until a row's values are in.
 
 mod phrase;
 mod read;
@@ -25,6 +25,7 @@ const WIDTH: usize = 72;
 const NARROWEST: usize = 24;
 
 enum Block {
+    Blank,
     Prose(Phrase),
     /// With the character that underlines it.
     Heading(Phrase, char),
@@ -54,6 +55,7 @@ impl Lines {
         let has_values = match &placed.block {
             Block::Prose(phrase) | Block::Heading(phrase, _) | Block::Verbatim(phrase) => phrase.has_values(),
             Block::Table(table) => table.has_values(),
+            Block::Blank => false,
         };
         if has_values {
             self.0.push_open([placed]);
@@ -67,8 +69,7 @@ impl Lines {
 }
 
 pub(super) fn from_html(tokens: &[Token<'_>]) -> Result<Lines> {
-    let (outline, blocks) = read::blocks(tokens);
-    let mut blocks: Vec<_> = blocks.into_iter().map(Some).collect();
+    let (outline, mut groups) = read::blocks(tokens);
     let laid_out = html2text::config::with_decorator(Prefixes)
         .allow_width_overflow()
         .string_from_read(outline.as_bytes(), 1 << 16);
@@ -78,12 +79,12 @@ pub(super) fn from_html(tokens: &[Token<'_>]) -> Result<Lines> {
     })?;
     let mut lines = Lines(Runs::new());
     for line in laid_out.trim_matches('\n').lines().filter(|line| !line.ends_with(read::BLANK)) {
-        let numbered = line.split_once(read::NUMBER_SIGN);
-        match numbered
-            .and_then(|(prefix, number)| Some((prefix, blocks.get_mut(number.trim().parse::<usize>().ok()?)?.take()?)))
-        {
-            Some((prefix, block)) => lines.push(Placed { prefix: prefix.to_owned(), block })?,
-            None => lines.0.push_fixed(&[line.trim_end(), "\n"].concat()),
+        let (prefix, number) = line.split_once(read::NUMBER_SIGN).unwrap_or((line, ""));
+        let group = number.trim().parse().ok().and_then(|number: usize| groups.get_mut(number));
+        let mut prefix = prefix.to_owned();
+        for block in group.map_or_else(|| vec![Block::Blank], std::mem::take) {
+            let next = continued(&prefix).collect();
+            lines.push(Placed { prefix: std::mem::replace(&mut prefix, next), block })?;
         }
     }
     lines.0.seal();
@@ -106,6 +107,11 @@ pub(super) fn hand_written(marked: &str) -> Result<Lines> {
     Ok(lines)
 }
 
+/// What stands before the further lines: the quote marks, and spaces for the bullets.
+fn continued(prefix: &str) -> impl Iterator<Item = char> {
+    prefix.chars().map(|c| if c == '>' { c } else { ' ' })
+}
+
 impl Placed {
     fn write(&self, values: &Values, out: &mut String) -> Result<()> {
         let room = WIDTH.saturating_sub(self.prefix.len()).max(NARROWEST);
@@ -114,7 +120,7 @@ impl Placed {
             let start = out.len();
             match std::mem::take(&mut is_first) {
                 true => out.push_str(&self.prefix),
-                false => out.extend(self.prefix.chars().map(|c| if c == '>' { c } else { ' ' })),
+                false => out.extend(continued(&self.prefix)),
             }
             if line.is_empty() {
                 out.truncate(start + out[start..].trim_end().len());
@@ -122,6 +128,7 @@ impl Placed {
             out.extend([line, "\n"]);
         };
         match &self.block {
+            Block::Blank => write_line(""),
             // Readers know a signature by this line, with its space.
             Block::Prose(phrase) if phrase.is("--") => write_line("-- "),
             Block::Prose(phrase) => {

@@ -8,14 +8,15 @@ use super::table::{Cell, Table};
 use crate::html::{self, Kind, Tag, Token};
 use crate::{css, marker};
 
-/// Stands before the number of a block in the outline.
+/// Stands before the number of a group of blocks in the outline.
 pub(super) const NUMBER_SIGN: char = '#';
 /// Stands for a blank line in the outline.
 pub(super) const BLANK: &str = "_";
 const CODE_INDENT: &str = "    ";
 
-/// The outline, which is HTML, and the blocks that its numbers stand for. `tokens` are well nested.
-pub(super) fn blocks(tokens: &[Token<'_>]) -> (String, Vec<Block>) {
+/// The outline, which is HTML, and what its numbers stand for: each is the blocks between two edges of a list or
+/// a quote. `tokens` are well nested.
+pub(super) fn blocks(tokens: &[Token<'_>]) -> (String, Vec<Vec<Block>>) {
     let mut reader = Reader::default();
     let mut tokens = tokens.iter();
     while let Some(token) = tokens.next() {
@@ -32,7 +33,7 @@ pub(super) fn blocks(tokens: &[Token<'_>]) -> (String, Vec<Block>) {
         }
     }
     reader.end_line(Gap::None);
-    (reader.outline, reader.blocks)
+    (reader.outline, reader.groups)
 }
 
 fn is_hidden(tag: &Tag) -> bool {
@@ -105,7 +106,7 @@ enum Gap {
 #[derive(Default)]
 struct Reader {
     outline: String,
-    blocks: Vec<Block>,
+    groups: Vec<Vec<Block>>,
     /// Start tags that enter the outline only once they have something to show.
     unwritten: Vec<String>,
     gap: Gap,
@@ -322,18 +323,20 @@ impl Reader {
     }
 
     fn push(&mut self, block: Block) {
-        // QUIRK: html2text puts no blank line before a list.
+        let gap = std::mem::take(&mut self.gap);
+        let is_same_group = self.unwritten.is_empty() && !self.outline.ends_with('>');
+        if let Some(group) = self.groups.last_mut().filter(|_| is_same_group) {
+            return group.extend((gap == Gap::Paragraph).then_some(Block::Blank).into_iter().chain([block]));
+        }
         let starts_list = self.unwritten.first().is_some_and(|tag| tag.starts_with("<ul") || tag.starts_with("<ol"));
-        if starts_list && self.gap == Gap::Paragraph && !self.blocks.is_empty() {
+        if self.unwritten.is_empty() {
+            self.outline.push_str("<p>");
+        } else if starts_list && gap == Gap::Paragraph && !self.groups.is_empty() {
+            // QUIRK: html2text puts no blank line before a list.
             self.outline.extend(["<p>", BLANK]);
         }
-        let separator = match std::mem::take(&mut self.gap) {
-            _ if !self.unwritten.is_empty() || self.blocks.is_empty() => "",
-            Gap::Paragraph => "<p>",
-            _ => "<br>",
-        };
         self.outline.extend(self.unwritten.drain(..));
-        let _ = write!(self.outline, "{separator}{NUMBER_SIGN}{}", self.blocks.len());
-        self.blocks.push(block);
+        let _ = write!(self.outline, "{NUMBER_SIGN}{}", self.groups.len());
+        self.groups.push(vec![block]);
     }
 }
