@@ -55,7 +55,7 @@ fn an_ambiguous_list_is_refused_with_its_cause() {
         ("a@example.org,Ada\n", "no row of headings"),
         ("name,phone\nAda,1\n", "no column of addresses"),
         ("Email,E-Mail\na@example.org,b@example.org\n", "more than one column"),
-        ("email,Name,name\na@example.org,A,B\n", "both called `name`"),
+        ("email,Email\na@example.org,b@example.org\n", "`email_1`, `email_2`"),
         ("email,name\na@example.org,\"Ada\nb@example.org,Bo\n", "list:2: a quote"),
         ("email,name\na@example.org,Doe, J\n", "list:2: the headings name 2 cells"),
         ("[{\"email\": \"a@example.org\"},\n{\"email\": }]", "list:2"),
@@ -63,6 +63,14 @@ fn an_ambiguous_list_is_refused_with_its_cause() {
     for (list, said) in faults {
         refusal(list, &[]).says(said);
     }
+}
+
+#[test]
+fn doubtful_columns_get_a_warning_and_stop_only_a_document_that_reads_them() {
+    let list = "email,Note,note\na@example.org,#N/A,second\n";
+    assert_eq!(printed("{{ note_2 }}", list, &[]), ["a@example.org second"]);
+    let (run, _) = merge_with("", "{{ note }}", list, &[]);
+    run.exits(1).says("more than one column is called `note`").says("list:2: a cell holds a spreadsheet's error");
 }
 
 #[test]

@@ -72,7 +72,7 @@ fn xlsx_cells_are_as_shown() {
 }
 
 #[test]
-fn hidden_rows_errors_and_unworked_formulas_are_invalid() {
+fn a_hidden_row_is_invalid_and_so_is_one_whose_used_cell_has_no_value() {
     let rows = [
         row("", &["email", "fee"], ""),
         row(r#"hidden="1""#, &["a@example.org"], ""),
@@ -81,8 +81,20 @@ fn hidden_rows_errors_and_unworked_formulas_are_invalid() {
         row("", &["d@example.org"], ""),
     ];
     let book = xlsx(&[("A", rows.concat())]);
-    refusal(&book, &[]).says("list:2: the row is hidden").says("list:3: column 2 shows the error #N/A").says("list:4");
-    let (run, mails) = merge_with("", "Hello", &book, &["--skip-invalid"]);
+    refusal(&book, &[]).says("list:2: the row is hidden").says("1 of 4 rows");
+    for (body, flags) in [
+        ("{{ fee }}", &[][..]),
+        ("{{ fee | default(0) }}", &[]),
+        ("{% if fee %}!{% endif %}", &[]),
+        ("Hi", &["--key", "fee"]),
+    ] {
+        merge_with("", body, &book, flags)
+            .0
+            .exits(1)
+            .says("list:3: column 2 shows the error #N/A")
+            .says("list:4: the formula");
+    }
+    let (run, mails) = merge_with("", "{{ fee }}", &book, &["--skip-invalid"]);
     assert_eq!((run.code, mails.len(), mails[0].to()[0].1), (Some(3), 1, "d@example.org"));
 }
 

@@ -1,6 +1,6 @@
 //! Finds the row of headings, names the columns, and knows which holds the address.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use unicode_width::UnicodeWidthChar;
 
@@ -45,6 +45,8 @@ pub(crate) struct Columns {
     names: Vec<(String, usize)>,
     /// The columns that could hold the address, with an equal claim.
     addresses: Vec<usize>,
+    /// The names that several headings share. None of them is a column's name.
+    twins: Vec<String>,
 }
 
 impl Columns {
@@ -54,6 +56,7 @@ impl Columns {
             name => (name, index),
         };
         let mut names: Vec<_> = headings.iter().enumerate().map(named).collect();
+        let twins = number_twins(&mut names);
         let mut seen = HashMap::new();
         for (name, index) in &names {
             if let Some(first) = seen.insert(name.clone(), *index) {
@@ -66,8 +69,16 @@ impl Columns {
         let as_typed = headings.iter().zip(0..).filter(|(heading, _)| !heading.is_empty() && is_name(heading));
         let email = addresses.first().filter(|_| addresses.len() == 1).map(|&index| ("email".to_owned(), index));
         let aliases = as_typed.map(|(heading, index)| (heading.clone(), index)).chain(email);
+        let aliases = aliases.filter(|(alias, _)| !twins.contains(&name_of(alias)));
         names.extend(aliases.filter(|(alias, index)| seen.insert(alias.clone(), *index).is_none()));
-        Ok(Self { headings, names, addresses })
+        Ok(Self { headings, names, addresses, twins })
+    }
+
+    pub(super) fn doubts(&self) -> impl Iterator<Item = Failure> {
+        self.twins.iter().map(|name| {
+            Failure::new(format!("more than one column is called `{name}`"))
+                .with_hint(format!("rename them, or write `{name}_1`, `{name}_2` and so on"))
+        })
     }
 
     pub(super) fn len(&self) -> usize {
@@ -112,6 +123,17 @@ impl Columns {
     fn listing(&self) -> String {
         listing((0..self.len()).map(|index| self.name(index)))
     }
+}
+
+/// Numbers the columns that share a name, so that no template reads the wrong one, and returns those names.
+fn number_twins(names: &mut [(String, usize)]) -> Vec<String> {
+    let mut places = BTreeMap::<_, Vec<_>>::new();
+    names.iter().for_each(|(name, index)| places.entry(name.clone()).or_default().push(*index));
+    places.retain(|_, indices| indices.len() > 1);
+    for (&index, number) in places.values().flat_map(|indices| indices.iter().zip(1..)) {
+        names[index].0 += &format!("_{number}");
+    }
+    places.into_keys().collect()
 }
 
 /// The columns, and the number of rows before the first of data.

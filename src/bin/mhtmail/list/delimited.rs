@@ -6,6 +6,7 @@ use crate::failure::{Failure, Result};
 
 /// Of two that fit equally well, the later is taken.
 const SEPARATORS: [char; 4] = ['|', ',', ';', '\t'];
+const SPREADSHEET_ERRORS: [&str; 7] = ["#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!", "#NULL!"];
 const SAMPLE_LINES: usize = 200;
 
 pub(super) fn read(mut lines: impl Iterator<Item = Result<String>>) -> Result<Table> {
@@ -18,6 +19,9 @@ pub(super) fn read(mut lines: impl Iterator<Item = Result<String>>) -> Result<Ta
     let mut parser = Parser { lines: sample.into_iter().map(Ok).chain(lines), separator, line: 0 };
     let mut table = TableWriter::new();
     while let Some(row) = parser.row()? {
+        if row.texts().any(|text| SPREADSHEET_ERRORS.contains(&text)) {
+            table.doubt(row.line, "a cell holds a spreadsheet's error, such as #N/A", "it is used as text: mend it");
+        }
         table.push(&row)?;
     }
     let mut table = table.finish("")?;

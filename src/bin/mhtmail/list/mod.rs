@@ -68,6 +68,7 @@ impl List {
             Failure::new("the list is empty").with_hint("write a row of headings, such as `email,name`, and rows below")
         })?;
         let (columns, start) = columns::find(&mut table)?;
+        table.doubts.extend(columns.doubts());
         Ok(Self { columns, table, start })
     }
 

@@ -113,12 +113,16 @@ impl Sheet {
     fn close_cell(&mut self, book: &mut Book) -> Result<()> {
         let cell = std::mem::take(&mut self.cell);
         let text = if cell.paragraphs > 0 { Some(cell.text) } else { cell.value };
+        let end = self.column.saturating_add(cell.repeats);
+        let columns = self.column..end.min(workbook::COLUMNS);
         match &text {
-            Some(text) if cell.is_error => self.row.fault = Some(workbook::error_cell(self.column, text)),
-            None if cell.is_formula => self.row.fault = Some(workbook::unworked_formula(self.column)),
+            Some(text) if cell.is_error => {
+                let shown = &text[..text.floor_char_boundary(20)];
+                self.row.flaws.extend(columns.map(|at| workbook::error_cell(at, shown)));
+            }
+            None if cell.is_formula => self.row.flaws.extend(columns.map(workbook::unworked_formula)),
             _ => {}
         }
-        let end = self.column.saturating_add(cell.repeats);
         if let Some(text) = text.filter(|text| !text.is_empty()) {
             (self.column..end).try_for_each(|column| book.put(&mut self.row, column, &text))?;
         }
@@ -128,6 +132,8 @@ impl Sheet {
 
     fn close_row(&mut self, book: &mut Book) -> Result<()> {
         let next = self.row.line.saturating_add(self.row_repeats);
+        let flaws: usize = self.row.flaws.iter().map(|flaw| flaw.1.len()).sum();
+        book.spend(flaws.saturating_mul(self.row_repeats))?;
         if self.row.width() > 0 {
             let size: usize = self.row.texts().map(|text| text.len() + 4).sum();
             book.spend((size + 64).saturating_mul(self.row_repeats - 1))?;

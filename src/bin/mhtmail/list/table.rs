@@ -18,6 +18,8 @@ pub(crate) struct Row {
     pub(crate) cells: Vec<Value>,
     /// Why it cannot be mailed as it stands.
     pub(crate) fault: Option<String>,
+    /// The columns whose cell has no value to use, and why. They matter only if something reads them.
+    pub(crate) flaws: Vec<(usize, String)>,
 }
 
 impl Row {
@@ -27,6 +29,10 @@ impl Row {
 
     pub(super) fn push(&mut self, text: &str) {
         self.cells.push(super::text::trim(text).into());
+    }
+
+    pub(crate) fn flaw(&self, column: usize) -> Option<&str> {
+        self.flaws.iter().find(|flaw| flaw.0 == column).map(|flaw| &*flaw.1)
     }
 
     pub(crate) fn texts(&self) -> impl Iterator<Item = &str> {
@@ -57,8 +63,8 @@ impl TableWriter {
     /// Adds a row, unless it is blank.
     pub(super) fn push(&mut self, row: &Row) -> Result<()> {
         if row.width() > 0 {
-            let record =
-                serde_json::to_vec(&(row.line, &row.cells, &row.fault)).map_err(|error| failed(error.into()))?;
+            let record = serde_json::to_vec(&(row.line, &row.cells, &row.fault, &row.flaws))
+                .map_err(|error| failed(error.into()))?;
             self.spool.write_all(&record).map_err(failed)?;
             self.offsets.push(self.offsets[self.offsets.len() - 1] + record.len() as u64);
         }
@@ -109,8 +115,8 @@ impl Table {
             reader.read_exact(&mut record).map_err(failed)?;
             *at = end;
         }
-        let (line, cells, fault) = serde_json::from_slice(&record).map_err(|error| failed(error.into()))?;
-        Ok(Row { line, cells, fault })
+        let (line, cells, fault, flaws) = serde_json::from_slice(&record).map_err(|error| failed(error.into()))?;
+        Ok(Row { line, cells, fault, flaws })
     }
 
     pub(super) fn head(&self) -> Result<Vec<Row>> {

@@ -12,7 +12,7 @@ use super::table::{Row, Table, TableWriter};
 use super::{listing, ods, xlsx};
 use crate::failure::{Failure, Result};
 
-const COLUMNS: usize = 16_384;
+pub(super) const COLUMNS: usize = 16_384;
 
 pub(super) fn read(mut input: impl Read + Seek, wanted: Option<&str>) -> Result<Vec<Table>> {
     let size = input.seek(SeekFrom::End(0)).map_err(super::unreadable)?;
@@ -77,12 +77,13 @@ pub(super) fn hidden_row() -> Option<String> {
     Some("the row is hidden or filtered out in the spreadsheet: show it or delete it".into())
 }
 
-pub(super) fn error_cell(column: usize, shown: &str) -> String {
-    format!("column {} shows the error {shown}", column + 1)
+pub(super) fn error_cell(column: usize, shown: &str) -> (usize, String) {
+    (column, format!("column {} shows the error {shown}", column.saturating_add(1)))
 }
 
-pub(super) fn unworked_formula(column: usize) -> String {
-    format!("the formula in column {} has no stored result: open the workbook and save it again", column + 1)
+pub(super) fn unworked_formula(column: usize) -> (usize, String) {
+    let number = column.saturating_add(1);
+    (column, format!("the formula in column {number} has no stored result: open the workbook and save it again"))
 }
 
 pub(super) fn doubt_merged(table: &mut TableWriter, line: usize) {

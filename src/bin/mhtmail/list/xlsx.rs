@@ -217,13 +217,13 @@ impl<'a> Sheet<'a> {
         let number = match &**kind {
             "str" | "inlineStr" => return Ok(unescape(value).into()),
             _ if value.is_empty() => {
-                self.row.fault = self.row.fault.take().or(is_formula.then(|| workbook::unworked_formula(*column)));
+                self.row.flaws.extend(is_formula.then(|| workbook::unworked_formula(*column)));
                 return Ok("".into());
             }
             "s" => return Ok(value.parse().ok().and_then(|at| shared.string(at)).ok_or_else(unreadable)?.into()),
             "b" => return Ok(if value == "0" { "FALSE" } else { "TRUE" }.into()),
             "e" => {
-                self.row.fault.get_or_insert(workbook::error_cell(*column, value));
+                self.row.flaws.push(workbook::error_cell(*column, value));
                 return Ok(value.to_owned().into());
             }
             "d" => match super::number::serial(value, shared.is_1904) {

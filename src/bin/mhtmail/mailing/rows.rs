@@ -100,17 +100,36 @@ impl Rows {
         let row = self.list.row(index)?;
         let content = match &row.fault {
             Some(fault) => Err(Failure::new(fault)),
-            None => self.template.render(&Named(self.columns(), &row)).map_err(Failure::from),
+            None => self.content(&row),
         };
         Ok(Rendered { row, content })
+    }
+
+    fn content(&self, row: &Row) -> Result<Content> {
+        let render = |stand_in| self.template.render(&Named { columns: self.columns(), row, stand_in });
+        if row.flaws.is_empty() {
+            return Ok(render(None)?);
+        }
+        // Flawed cells are not read if their absence and some text in their place give the same message.
+        match (render(None), render(Some(&"#N/A".into()))) {
+            (Ok(without), Ok(with)) if without.fingerprint() == with.fingerprint() => Ok(with),
+            (Err(without), Err(with)) if without.message() == with.message() => Err(with.into()),
+            _ => Err(Failure::new(row.flaws.iter().map(|flaw| &*flaw.1).collect::<Vec<_>>().join("; "))),
+        }
     }
 }
 
 /// A row as a template sees it.
-struct Named<'a>(&'a Columns, &'a Row);
+struct Named<'a> {
+    columns: &'a Columns,
+    row: &'a Row,
+    /// What a flawed cell holds, if it exists at all.
+    stand_in: Option<&'a serde_json::Value>,
+}
 
 impl Serialize for Named<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_map(self.0.names().map(|(name, column)| (name, &self.1.cells[column])))
+        let cell = |column| if self.row.flaw(column).is_some() { self.stand_in } else { self.row.cells.get(column) };
+        serializer.collect_map(self.columns.names().filter_map(|(name, column)| Some((name, cell(column)?))))
     }
 }

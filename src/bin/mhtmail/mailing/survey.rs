@@ -96,6 +96,9 @@ impl Merge<'_> {
             return Ok((entry, Ok(None)));
         }
         let made = content.and_then(|content| {
+            if let Some(flaw) = self.key.and_then(|column| row.flaw(column)) {
+                return Err(Failure::new(flaw));
+            }
             if let (Some(column), None) = (self.key, &entry.key) {
                 let name = self.rows.columns().name(column);
                 return Err(Failure::new(format!("the key `{name}` is empty")).with_hint("give every row its own key"));
