@@ -103,6 +103,8 @@ impl Finisher<'_, '_> {
         for (name, value) in tag.attributes() {
             match name {
                 _ if is_image(name) => images.push(name.to_owned()),
+                // QUIRK: Word's `<o:idmap data="1">` holds no URL.
+                "data" if tag.name != "object" && !marker::is_in(value) => {}
                 _ if LINKS.contains(&name) || name == "src" => filled.push((name.to_owned(), self.link(value, place)?)),
                 "style" if marker::is_in(value) => {
                     filled.push((name.to_owned(), stylesheet::fill(value, self.values, drop)?))
