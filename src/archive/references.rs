@@ -1,15 +1,19 @@
 //! Finds and replaces the URLs in a page or a stylesheet, and leaves the rest as it was written.
 
 use encoding_rs::{Encoding, UTF_8};
+use foldhash::HashSet;
 
 use crate::error::Result;
 use crate::html::{self, Kind, Tag};
-use crate::{charset, css};
+use crate::{charset, css, limits};
 
-/// Keeps the fragment that a link had to give up, so that unpacking can put it back.
-const FRAGMENT_ATTRIBUTE: &str = "data-mhtmail-fragment";
+/// With an attribute's name after it, keeps the fragment that its URL had to give up, so that unpacking can put it back.
+const FRAGMENT_PREFIX: &str = "data-mhtmail-fragment-";
 /// Keeps the `target` that a link had before it went into the shell. It is empty for a link that had none.
 const TARGET_ATTRIBUTE: &str = "data-mhtmail-target";
+
+/// Each reference repeats its base, so a longer one is ignored. No real base comes near this.
+pub(super) const MOST_BASE_BYTES: usize = 1024;
 
 /// What a reference is for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -60,7 +64,7 @@ pub(super) type Mapper<'m> = dyn FnMut(&Reference<'_>) -> Result<Target> + 'm;
 
 /// A page with its references mapped, and declared as UTF-8. `is_framed` prepares its links for the shell.
 pub(super) fn rewrite_page(page: &str, is_framed: bool, map: &mut Mapper<'_>) -> Result<String> {
-    let mut rewriter = Rewriter { map, is_framed, base: None, line: 1, has_charset: false, head_start: 0 };
+    let mut rewriter = Rewriter::new(map, is_framed.then(|| frame_names(page)));
     let mut out = String::with_capacity(page.len() + 256);
     rewriter.markup(page, false, &mut out)?;
     if !rewriter.has_charset {
@@ -71,8 +75,7 @@ pub(super) fn rewrite_page(page: &str, is_framed: bool, map: &mut Mapper<'_>) ->
 
 /// A stylesheet with its references mapped, in UTF-8. It stays the `original` bytes where those say the same.
 pub(super) fn rewrite_sheet(text: &str, original: &[u8], map: &mut Mapper<'_>) -> Result<Vec<u8>> {
-    let mut rewriter = Rewriter { map, is_framed: false, base: None, line: 1, has_charset: false, head_start: 0 };
-    let sheet = rewriter.css(text)?;
+    let sheet = Rewriter::new(map, None).css(text)?;
     if declared_in_css(original).unwrap_or(UTF_8).decode(original).0 == sheet {
         return Ok(original.to_vec());
     }
@@ -95,7 +98,10 @@ pub(super) fn declared_in_css(sheet: &[u8]) -> Option<&'static Encoding> {
 
 struct Rewriter<'a, 'm> {
     map: &'a mut Mapper<'m>,
-    is_framed: bool,
+    /// For a page in the shell, the names of its own frames.
+    in_shell: Option<HashSet<String>>,
+    /// The size of the new URLs so far.
+    growth: usize,
     base: Option<String>,
     line: usize,
     has_charset: bool,
@@ -103,7 +109,11 @@ struct Rewriter<'a, 'm> {
     head_start: usize,
 }
 
-impl Rewriter<'_, '_> {
+impl<'a, 'm> Rewriter<'a, 'm> {
+    fn new(map: &'a mut Mapper<'m>, in_shell: Option<HashSet<String>>) -> Self {
+        Self { map, in_shell, growth: 0, base: None, line: 1, has_charset: false, head_start: 0 }
+    }
+
     /// `is_nested` is for the markup in a conditional comment or a `<noscript>`, which comes as one token.
     fn markup(&mut self, markup: &str, is_nested: bool, out: &mut String) -> Result<()> {
         let (mut opened, mut is_prologue) = (String::new(), !is_nested);
@@ -141,7 +151,8 @@ impl Rewriter<'_, '_> {
     fn tag(&mut self, tag: &mut Tag, is_nested: bool) -> Result<()> {
         match &*tag.name {
             "base" => {
-                self.base = self.base.take().or(tag.get("href").map(str::to_owned));
+                self.base =
+                    self.base.take().or(tag.get("href").filter(|url| url.len() <= MOST_BASE_BYTES).map(str::to_owned));
                 tag.remove("href");
                 self.retarget(tag, None);
             }
@@ -182,8 +193,8 @@ impl Rewriter<'_, '_> {
     }
 
     fn attribute(&mut self, tag: &mut Tag, name: &str, role: Role) -> Result<()> {
-        let fragment = tag.get(FRAGMENT_ATTRIBUTE).filter(|_| matches!(role, Role::Link | Role::Frame));
-        let url = [tag.get(name), fragment].into_iter().flatten().collect::<Vec<_>>().join("#");
+        let keeper = [FRAGMENT_PREFIX, name].concat();
+        let url = [tag.get(name), tag.get(&keeper)].into_iter().flatten().collect::<Vec<_>>().join("#");
         let target = self.target(&url, role)?;
         let is_inside = matches!(target, Target::Inside(_) | Target::TopOf(..)) || is_in_page(&url);
         match target {
@@ -193,11 +204,11 @@ impl Rewriter<'_, '_> {
             Target::Inside(url) => {
                 tag.set(name, url);
                 // A rewritten stylesheet has another digest, and a file on disk cannot pass a check of its origin.
-                tag.retain(|name, _| !matches!(name, "integrity" | "crossorigin" | FRAGMENT_ATTRIBUTE));
+                tag.retain(|name, _| !matches!(name, "integrity" | "crossorigin") && name != keeper);
             }
             Target::TopOf(url, fragment) => {
                 tag.set(name, url);
-                tag.set(FRAGMENT_ATTRIBUTE, fragment);
+                tag.set(&keeper, fragment);
             }
         }
         // QUIRK: in Chromium only a link that stays in its frame stays in the archive, and only a new tab leaves it.
@@ -208,10 +219,14 @@ impl Rewriter<'_, '_> {
     }
 
     /// Gives the tag the `target` that it needs in the shell, or else the one that its author gave it.
-    fn retarget(&self, tag: &mut Tag, in_shell: Option<&str>) {
+    fn retarget(&self, tag: &mut Tag, wanted: Option<&str>) {
         let own = tag.get(TARGET_ATTRIBUTE).map_or(tag.get("target"), |own| Some(own).filter(|own| !own.is_empty()));
         let own = own.map(str::to_owned);
-        let target = if self.is_framed { in_shell } else { own.as_deref() };
+        let target = match &self.in_shell {
+            // QUIRK: in an archive, Chromium lets a page steer its own frames, but not those beside or around it.
+            Some(frames) => wanted.or(own.as_deref().filter(|&own| frames.contains(own))),
+            None => own.as_deref(),
+        };
         match target {
             Some(target) => tag.set("target", target),
             None => tag.remove("target"),
@@ -262,8 +277,21 @@ impl Rewriter<'_, '_> {
         if url.is_empty() || is_self_contained || (url.starts_with('#') && role != Role::Link) {
             return Ok(Target::Unchanged);
         }
-        (self.map)(&Reference { url, role, base: self.base.as_deref(), line: self.line })
+        let target = (self.map)(&Reference { url, role, base: self.base.as_deref(), line: self.line })?;
+        if let Target::Inside(url) | Target::TopOf(url, _) | Target::Outside(url) = &target {
+            self.growth += url.len();
+        }
+        limits::check_size("the page with its references", self.growth, limits::MESSAGE_BYTES).map(|()| target)
     }
+}
+
+fn frame_names(page: &str) -> HashSet<String> {
+    let may_have_frames = ["frame", "FRAME", "Frame"].iter().any(|word| page.contains(word));
+    let names = html::tokens(if may_have_frames { page } else { "" }).filter_map(|token| match token.kind {
+        Kind::Start(tag) if tag.name == "iframe" => tag.get("name").map(str::to_owned),
+        _ => None,
+    });
+    names.collect()
 }
 
 fn is_in_page(url: &str) -> bool {

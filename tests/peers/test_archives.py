@@ -129,6 +129,20 @@ class Archives(unittest.TestCase):
         self.browser.back()
         self.assertEqual(self.page("document.title"), "End")
 
+    def test_frames_and_linked_images_open(self):
+        self.write("index.html", "<a href=b.html target=in>Next</a><iframe name=in src=a.html></iframe>")
+        self.write("a.html", "A")
+        self.write("b.html", "<img src=icon.svg#view><a href=large.png target=_blank>Large</a>")
+        self.write("icon.svg", "<svg xmlns='http://www.w3.org/2000/svg' width='9' height='9'><view id='view'/></svg>")
+        self.write("large.png", png(30))
+        for links in ("location", "cid"):
+            with self.subTest(links=links):
+                self.open("archive", "index.html", "--links", links)
+                self.browser.click("Next")
+                self.assertEqual((len(self.browser.frames()), self.page(IMAGE_WIDTHS)), (3, [9]))
+                self.browser.click("Large")
+                self.assertEqual(self.page(IMAGE_WIDTHS), [30])
+
     def test_an_unpacked_site_is_clicked_through(self):
         self.write_site()
         self.mhtmail("archive", "site", "--links", "cid", "--start", "trips/lake.html", "-o", "site.mht")

@@ -30,8 +30,8 @@ impl Archive {
     /// ```
     pub fn to_document(&self, mut assets: Assets) -> Result<(Document, Assets)> {
         let (parts, mut saved) = (Saved::new(self), Saved::new(self));
-        let mut converter =
-            Converter { saved: &parts, used: BTreeSet::new(), sheets: Vec::new(), broken: Broken::default() };
+        let (used, unfit) = (BTreeSet::new(), BTreeSet::new());
+        let mut converter = Converter { saved: &parts, used, unfit, sheets: Vec::new(), broken: Broken::default() };
         let plain = parts.origins[0].part.filter(|root| !root.is_html()).map(|root| root.as_text());
         let body = match (&plain, parts.origins[0].part) {
             (Some(text), _) => format!("<div style=\"white-space:pre-wrap\">{}</div>", html::escape(text)),
@@ -95,12 +95,21 @@ fn image_path(name: &str) -> String {
 struct Converter<'a> {
     saved: &'a Saved<'a>,
     used: BTreeSet<usize>,
+    /// What was asked for as an image, and is none that mail can show.
+    unfit: BTreeSet<usize>,
     /// Those that are used and not yet converted.
     sheets: Vec<usize>,
     broken: Broken,
 }
 
 impl Converter<'_> {
+    fn takes_image(&mut self, index: usize) -> bool {
+        let is_fit = self.used.contains(&index)
+            || (!self.unfit.contains(&index) && self.saved.origins[index].part.is_some_and(is_fit_for_mail));
+        if is_fit { &mut self.used } else { &mut self.unfit }.insert(index);
+        is_fit
+    }
+
     fn aim(&mut self, from: usize, reference: &Reference<'_>, found: Found) -> Target {
         self.broken.note(self.saved, from, reference, &found);
         let to = match found {
@@ -123,8 +132,7 @@ impl Converter<'_> {
                 }
                 Target::Inside(sheet_path(to))
             }
-            (Role::Image, _) if self.used.contains(&to) || origin.part.is_some_and(is_fit_for_mail) => {
-                self.used.insert(to);
+            (Role::Image, _) if entry.kind != Kind::Sheet && self.takes_image(to) => {
                 Target::Inside(image_path(&entry.name))
             }
             (Role::Link, Some(fragment)) if to == 0 => Target::Inside(format!("#{fragment}")),

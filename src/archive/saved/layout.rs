@@ -23,8 +23,8 @@ pub(super) fn origins(archive: &Archive) -> Vec<Origin<'_>> {
     }
     // QUIRK: some producers place resources relative to the root page, and give the multipart no location.
     let top = root.and_then(|root| lookup::join(&lookup::nowhere(), root.location()?));
-    let top = top.filter(|url| !url.cannot_be_a_base() && !url.as_str().starts_with(lookup::nowhere().as_str()));
-    let top = top.unwrap_or_else(lookup::nowhere);
+    let top = top.filter(|url| !url.as_str().starts_with(lookup::nowhere().as_str()));
+    let top = top.as_ref().and_then(lookup::as_base).unwrap_or_else(lookup::nowhere);
 
     let mut origins = vec![Origin { part: None, url: None, base: top.clone() }];
     let (mut bases, mut originals) = (Vec::<Url>::new(), HashSet::default());

@@ -2,20 +2,29 @@
 
 use foldhash::HashMap;
 use percent_encoding::percent_decode_str;
+use sha2::{Digest, Sha256};
 use url::{Position, Url};
 
 use crate::archive::read::Part;
+use crate::archive::references::MOST_BASE_BYTES;
 use crate::archive::source::INDEX;
 
 /// Where a part is when nothing says so.
 const NOWHERE: &str = "https://message.invalid/";
 
-/// A spelling that the URLs of one part share.
-#[derive(Clone, PartialEq, Eq, Hash)]
-enum Key {
-    Exact(Vec<u8>),
+/// The digest of a spelling that the URLs of one part share. A URL may be long, and there may be very many.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Key([u8; 32]);
+
+impl Key {
+    fn exact(spelling: impl AsRef<[u8]>) -> Self {
+        Self(Sha256::new_with_prefix("exact").chain_update(spelling).finalize().into())
+    }
+
     /// Tried last: in lower case, and with a folder standing for its index.
-    Loose(Vec<u8>),
+    fn loose(spelling: impl AsRef<[u8]>) -> Self {
+        Self(Sha256::new_with_prefix("loose").chain_update(spelling).finalize().into())
+    }
 }
 
 #[derive(Default)]
@@ -26,12 +35,12 @@ pub(super) struct Lookup {
 
 impl Lookup {
     pub(super) fn add(&mut self, entry: usize, part: Part<'_>, url: Option<&Url>) {
-        let id = part.content_id().map(|id| format!("cid:{id}").into_bytes());
-        let id_keys = id.into_iter().flat_map(|id| [Key::Loose(id.to_ascii_lowercase()), Key::Exact(id)]);
-        let as_written = part.location().map(|location| Key::Loose(location.to_lowercase().into_bytes()));
+        let id = part.content_id().map(|id| format!("cid:{id}"));
+        let id_keys = id.into_iter().flat_map(|id| [Key::loose(id.to_ascii_lowercase()), Key::exact(id)]);
+        let as_written = part.location().map(|location| Key::loose(location.to_lowercase()));
         for key in id_keys.chain(url.into_iter().flat_map(keys)).chain(as_written) {
             for scope in [part.parent().map(|parent| parent.index), None] {
-                self.entries.entry((scope, key.clone())).or_insert(entry);
+                self.entries.entry((scope, key)).or_insert(entry);
             }
         }
     }
@@ -39,10 +48,9 @@ impl Lookup {
     /// The entry at `url`, which the part `from` spelled as `written`.
     pub(super) fn find(&self, from: Option<Part<'_>>, url: Option<&Url>, written: &str) -> Option<usize> {
         let scope = from.and_then(|part| part.parent()).map(|parent| parent.index);
-        let unresolved = Key::Loose(written.split('#').next().unwrap_or(written).to_lowercase().into_bytes());
-        let mut keys =
-            [Key::Exact(written.into())].into_iter().chain(url.into_iter().flat_map(keys)).chain([unresolved]);
-        keys.find_map(|key| self.entries.get(&(scope, key.clone())).or(self.entries.get(&(None, key)))).copied()
+        let unresolved = Key::loose(written.split('#').next().unwrap_or(written).to_lowercase());
+        let mut keys = [Key::exact(written)].into_iter().chain(url.into_iter().flat_map(keys)).chain([unresolved]);
+        keys.find_map(|key| self.entries.get(&(scope, key)).or(self.entries.get(&(None, key)))).copied()
     }
 }
 
@@ -53,7 +61,7 @@ fn keys(url: &Url) -> [Key; 2] {
     if matches!(url.scheme(), "file" | "cid") {
         loose.make_ascii_lowercase();
     }
-    [Key::Exact(exact), Key::Loose(loose)]
+    [Key::exact(exact), Key::loose(loose)]
 }
 
 pub(super) fn nowhere() -> Url {
@@ -82,8 +90,13 @@ pub(super) fn join(base: &Url, url: &str) -> Option<Url> {
 /// The part's own URL, if it has one, and the base of the references in it. `outer` is that of its multipart.
 pub(super) fn locate(part: Part<'_>, outer: &Url) -> (Option<Url>, Url) {
     let declared = part.header("content-base").and_then(|base| join(outer, base.trim_matches('"')));
-    let outer = declared.as_ref().filter(|base| !base.cannot_be_a_base()).unwrap_or(outer);
-    let url = part.location().and_then(|location| join(outer, location));
-    let base = url.as_ref().filter(|url| !url.cannot_be_a_base()).unwrap_or(outer).clone();
+    let outer = declared.and_then(|url| as_base(&url)).unwrap_or_else(|| outer.clone());
+    let url = part.location().and_then(|location| join(&outer, location));
+    let base = url.as_ref().and_then(as_base).unwrap_or(outer);
     (url, base)
+}
+
+pub(super) fn as_base(url: &Url) -> Option<Url> {
+    let without_query = &url[..Position::AfterPath];
+    Url::parse(without_query).ok().filter(|_| !url.cannot_be_a_base() && without_query.len() <= MOST_BASE_BYTES)
 }

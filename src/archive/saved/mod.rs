@@ -9,12 +9,13 @@ mod unpack;
 use std::io::{Cursor, Read};
 use std::path::PathBuf;
 
+use foldhash::HashMap;
 use url::Url;
 
 use super::pages;
 use super::read::{Archive, Part};
 use super::references::{Reference, Role};
-use super::source::{Entry, Found, Kind, Source};
+use super::source::{Entry, Found, Kind, Source, encode_path};
 use crate::error::{Error, ErrorKind, Result, Warning, quote};
 use crate::{html, limits};
 use lookup::Lookup;
@@ -33,6 +34,8 @@ pub(super) struct Saved<'a> {
     entries: Vec<Entry>,
     origins: Vec<Origin<'a>>,
     lookup: Lookup,
+    /// The entries by their links in the list of contents, if there is one.
+    listed: HashMap<String, usize>,
 }
 
 impl<'a> Saved<'a> {
@@ -42,7 +45,9 @@ impl<'a> Saved<'a> {
         for (index, origin) in origins.iter().enumerate() {
             origin.part.into_iter().for_each(|part| lookup.add(index, part, origin.url.as_ref()));
         }
-        Self { archive, entries: layout::entries(&origins), origins, lookup }
+        let entries = layout::entries(&origins);
+        let links = entries.iter().filter(|_| origins[0].part.is_none()).map(|entry| encode_path(&entry.name));
+        Self { archive, listed: links.zip(0..).collect(), entries, origins, lookup }
     }
 
     /// The page that has this name when it is unpacked.
@@ -68,7 +73,7 @@ impl Source for Saved<'_> {
     fn resolve(&mut self, from: usize, reference: &Reference<'_>) -> Result<Found> {
         let Origin { part, base, url: own_url } = &self.origins[from];
         if part.is_none() {
-            return Ok(Found::Outside(None));
+            return Ok(self.listed.get(reference.url).map_or(Found::Outside(None), |&entry| Found::Entry(entry)));
         }
         let declared = reference.base.and_then(|declared| lookup::join(base, declared));
         let url = lookup::join(declared.as_ref().unwrap_or(base), reference.url);

@@ -46,19 +46,19 @@ pub(super) fn write(
         let aim = &mut |source: &dyn Source, reference: &Reference<'_>, found| {
             Ok(urls.aim(source, index, reference, found, is_reachable))
         };
-        match kind {
-            Kind::Page => {
-                let page = Encoded::page(&source::rewrite_page(source, index, is_framed, aim)?);
-                writer.page(head, &page)?;
-                for fragment in copies.get(&index).into_iter().flatten() {
-                    let (id, location) = (format!("{id}#{fragment}"), format!("{location}#{fragment}"));
-                    let id = (options.links == Links::Cid).then_some(&*id);
-                    writer.page(Head { id, location: Some(&location), role: Some(COPY_ROLE), ..head }, &page)?;
-                }
-            }
-            Kind::Sheet => writer.file(head, &source::rewrite_sheet(source, index, aim)?[..])?,
-            Kind::File | Kind::Attachment => writer.file(head, source.open(index)?)?,
-            Kind::Alternative => {}
+        let page = (kind == Kind::Page).then(|| source::rewrite_page(source, index, is_framed, aim)).transpose()?;
+        let page = page.as_deref().map(Encoded::page);
+        let mut write_as = |head: Head<'_>| match (&page, kind) {
+            (Some(page), _) => writer.page(head, page),
+            (_, Kind::Sheet) => writer.file(head, &source::rewrite_sheet(source, index, aim)?[..]),
+            (_, Kind::Alternative) => Ok(()),
+            _ => writer.file(head, source.open(index)?),
+        };
+        write_as(head)?;
+        for fragment in copies.get(&index).into_iter().flatten() {
+            let (id, location) = (format!("{id}#{fragment}"), format!("{location}#{fragment}"));
+            let id = (options.links == Links::Cid).then_some(&*id);
+            write_as(Head { id, location: Some(&location), file: None, role: Some(COPY_ROLE), ..head })?;
         }
         done += 1;
         options.report(source.entries().len() + done, 2 * source.entries().len());
@@ -88,7 +88,7 @@ impl<'a> Urls<'a> {
         }
     }
 
-    /// `is_reachable` says whether a link from another page can open a page at a fragment.
+    /// `is_reachable` says whether an entry can be loaded by a URL with that fragment.
     pub(super) fn aim(
         &self,
         source: &dyn Source,
@@ -99,11 +99,10 @@ impl<'a> Urls<'a> {
     ) -> Target {
         let Found::Entry(to) = found else { return found.left_outside() };
         let entry = &source.entries()[to];
-        let is_opened = matches!(reference.role, Role::Link | Role::Frame);
         match reference.fragment() {
             _ if reference.url.starts_with('#') => Target::Unchanged,
             Some(fragment) if to == from && reference.role == Role::Link => Target::Inside(format!("#{fragment}")),
-            Some(fragment) if is_opened && !is_reachable(to, &encode_fragment(fragment)) => {
+            Some(fragment) if !is_reachable(to, &encode_fragment(fragment)) => {
                 Target::TopOf(self.link(entry), fragment.to_owned())
             }
             fragment => Target::Inside(with_fragment(self.link(entry), fragment.map(encode_fragment).as_deref())),

@@ -8,7 +8,7 @@ use super::parts::Encoded;
 use super::site::{self, Urls};
 use super::{Options, Shell};
 use crate::archive::references::{Reference, Role};
-use crate::archive::source::{self, Broken, Found, Kind, Source};
+use crate::archive::source::{self, Broken, Entry, Found, Kind, Source};
 use crate::archive::{check_parts, check_size, pages};
 use crate::error::{Result, Warning, quote};
 use crate::html;
@@ -25,7 +25,7 @@ const MOST_FRAGMENT_BYTES: usize = 600;
 pub(super) struct Survey {
     pub(super) is_framed: bool,
     pub(super) title: String,
-    /// For each page, the fragments that get a copy of it.
+    /// For each page or drawing, the fragments that get a copy of it.
     pub(super) copies: HashMap<usize, BTreeSet<String>>,
     pub(super) warnings: Vec<Warning>,
 }
@@ -37,8 +37,8 @@ struct Findings {
     fragments: HashMap<(usize, String), u64>,
     framed_pages: HashSet<usize>,
     has_page_link: bool,
-    /// The files that links lead to and no browser shows from an archive.
-    downloads: BTreeSet<String>,
+    /// The files other than pages that links lead to.
+    linked_files: HashSet<usize>,
     remote: BTreeSet<String>,
 }
 
@@ -86,7 +86,7 @@ pub(super) fn survey(source: &mut dyn Source, start: usize, options: &Options) -
         let cost = |page: usize| sizes[page] + HEAD_BYTES + 2 * urls.location(&source.entries()[page]).len() as u64;
         let left_out;
         (copies, left_out) = choose_copies(&findings.fragments, cost, sizes.iter().sum(), sizes.len());
-        warnings.extend(findings.for_browsers(left_out));
+        warnings.extend(findings.for_browsers(source.entries(), is_framed, left_out));
     }
     check_parts(sizes.len() + usize::from(is_framed))?;
     Ok(Survey { is_framed, title, copies, warnings })
@@ -101,11 +101,13 @@ impl Findings {
                     Role::Frame => drop(self.framed_pages.insert(to)),
                     _ => self.has_page_link |= reference.url != "#",
                 }
-                if let Some(fragment) = reference.fragment() {
-                    *self.fragments.entry((to, site::encode_fragment(fragment))).or_default() += u64::from(to != from);
-                }
+                self.want_copy(from, to, reference);
             }
-            (&Found::Entry(to), Role::Link) => drop(self.downloads.insert(source.entries()[to].name.clone())),
+            // The fragment picks one view of the drawing.
+            (&Found::Entry(to), Role::Image) if source.entries()[to].media_type.starts_with("image/svg") => {
+                self.want_copy(from, to, reference);
+            }
+            (&Found::Entry(to), Role::Link) => drop(self.linked_files.insert(to)),
             (Found::Outside(absolute), _) if reference.is_shown() => {
                 let url = absolute.as_deref().unwrap_or(reference.url);
                 if matches!(html::url_scheme(url).as_deref(), Some("http" | "https")) {
@@ -116,8 +118,19 @@ impl Findings {
         }
     }
 
+    fn want_copy(&mut self, from: usize, to: usize, reference: &Reference<'_>) {
+        if let Some(fragment) = reference.fragment() {
+            *self.fragments.entry((to, site::encode_fragment(fragment))).or_default() += u64::from(to != from);
+        }
+    }
+
     /// What will not work as it did on the site.
-    fn for_browsers(&self, fragments_left_out: usize) -> impl Iterator<Item = Warning> {
+    fn for_browsers(
+        &self,
+        entries: &[Entry],
+        is_framed: bool,
+        fragments_left_out: usize,
+    ) -> impl Iterator<Item = Warning> {
         let some = |names: &BTreeSet<String>| {
             let more = if names.len() > 1 { format!(" and {} more", names.len() - 1) } else { String::new() };
             names.first().map(|first| quote(first) + &more)
@@ -126,8 +139,11 @@ impl Findings {
             Warning::new("remote-resource", format!("a browser loads nothing from the web for an archive: {names}"))
                 .with_hint("save such files in the site's folder; `--fetch-remote` brings a site's images along")
         });
-        let downloads = some(&self.downloads).map(|names| {
-            Warning::new("linked-file", format!("a link to a file that is not a page may not open: {names}"))
+        let opens =
+            |file: &Entry| is_framed && ["image/", "text/plain"].iter().any(|it| file.media_type.starts_with(it));
+        let closed = self.linked_files.iter().map(|&index| &entries[index]).filter(|file| !opens(file));
+        let downloads = some(&closed.map(|file| file.name.clone()).collect()).map(|names| {
+            Warning::new("linked-file", format!("Chromium will not follow the link to {names}"))
                 .with_hint("the archive holds such files, and `mhtmail unpack` gives them back")
         });
         let fragments = (fragments_left_out > 0).then(|| {

@@ -46,6 +46,18 @@ fn nesting_past_256_levels_is_not_read() {
 }
 
 #[test]
+fn a_huge_base_is_not_repeated_for_every_reference() {
+    let base = format!("http://example.org/{}/", "a".repeat(100_000));
+    let links = "<a href=b>".repeat(1000);
+    for file in
+        [html_part(&format!("Content-Location: {base}"), &links), html_part("", &format!("<base href={base}>{links}"))]
+    {
+        let archive = mhtmail::Archive::parse(file).unwrap();
+        assert!(archive.files().next().unwrap().unwrap().1.len() < 20_000);
+    }
+}
+
+#[test]
 fn a_site_past_a_limit_is_refused_before_anything_is_written() {
     let sandbox = Sandbox::new();
     sandbox.write("film.html", "<video src=film.mp4>");

@@ -203,6 +203,15 @@ fn other_formats_are_refused_by_name() {
     assert!(!sandbox.path("out").exists());
 }
 
+#[test]
+fn fragments_that_an_archive_cannot_reach_come_back() {
+    let (sandbox, page) = (Sandbox::new(), "<video src=\"a.mp4#t=9\" poster=\"a.png\"><a href=\"a.pdf#page=2\">");
+    sandbox.write("index.html", page).write("a.mp4", "x").write("a.png", "x").write("a.pdf", "x");
+    sandbox.run(&["archive", "index.html", "-o", "in.mht"]).ok();
+    assert_has(&sandbox.mail("in.mht").html(), &["a.mp4\""]);
+    assert_has(&text_of(&unpacked(sandbox.read("in.mht")), "out/index.html"), &[page]);
+}
+
 /// These files were written by version 0.1.0, and are never made again.
 #[test]
 fn the_archives_of_the_first_version_still_open() {

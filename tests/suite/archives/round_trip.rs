@@ -131,7 +131,7 @@ fn a_damaged_archive_that_can_be_read_can_be_unpacked_and_converted() {
         }
         let Ok(archive) = Archive::parse(bytes) else { continue };
         assert!(archive.files().all(|file| file.is_ok_and(|(path, _)| !path.contains("../"))), "seed {seed}");
-        archive.to_document(Assets::new()).unwrap();
+        assert!(!archive.to_document(Assets::new()).unwrap().0.has("to"), "seed {seed}");
         let mut converted = Vec::new();
         ArchiveBuilder::from_archive(archive).write(&mut converted).unwrap();
         crate::support::Mail::parse(converted);

@@ -207,6 +207,17 @@ fn copies_stay_within_their_share() {
 }
 
 #[test]
+fn a_linked_file_is_kept_with_a_warning_if_chromium_will_not_open_it() {
+    let sandbox = Sandbox::new();
+    sandbox.write("index.md", "[Terms](terms.pdf) [Notes](notes.txt) [Top](index.md)");
+    sandbox.write("terms.pdf", "%PDF").write("notes.txt", "Grüße");
+    let run = sandbox.run(&["archive", "index.md", "-o", "out.mht"]);
+    run.ok().says("will not follow the link to `terms.pdf`\n");
+    let packed = Packed(sandbox.mail("out.mht"));
+    assert_eq!([packed.text("terms.pdf"), packed.text("notes.txt")], ["%PDF", "Grüße"]);
+}
+
+#[test]
 fn remote_images_are_fetched_only_when_asked() {
     let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
     let sandbox = Sandbox::new();
