@@ -1,7 +1,6 @@
 //! `mhtmail send`: saved .eml files, each at most once.
 
 use std::fs::{self, File};
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
@@ -10,7 +9,9 @@ use mhtmail::Message;
 use crate::cli::Global;
 use crate::failure::{Exit, Failure, Result};
 use crate::mailing::roll::{self, Entry, Keys};
-use crate::mailing::{self, Bar, Identity, JournalArgs, Ledger, Overview, Roll, Run, RunArgs, journal, parallel};
+use crate::mailing::{
+    self, Bar, Digest, Identity, JournalArgs, Ledger, Overview, Roll, Run, RunArgs, journal, parallel,
+};
 use crate::output;
 use crate::transport::{DkimArgs, SendArgs, Setup};
 
@@ -51,7 +52,7 @@ pub(crate) fn run(args: &Args, global: &Global) -> Result<Exit> {
     let profile = setup.profile(overview.sender())?;
     let make = |entry: &Entry, id: Option<&str>| {
         let (message, fingerprint, _) = files[entry.index].read()?;
-        if fingerprint != *entry.fingerprint {
+        if Some(fingerprint) != entry.fingerprint {
             return Err(Failure::new("the file has changed since it was checked, so it stays pending")
                 .with_hint("repeat the command to check it again"));
         }
@@ -90,7 +91,7 @@ impl Saved {
     }
 
     /// The message, a digest of the file, and its key: its own Message-ID, else that digest.
-    fn read(&self) -> Result<(Message, String, String)> {
+    fn read(&self) -> Result<(Message, Digest, String)> {
         let bytes = self.piped.clone().map_or_else(|| bytes_of(&self.path), Ok)?;
         let message = Message::from_eml(&bytes)?;
         if message.recipients().is_empty() {
@@ -98,7 +99,7 @@ impl Saved {
         }
         let own_id = message.id().filter(|id| memchr::memmem::find(&bytes, id.as_bytes()).is_some());
         let digest = digest_of_lines(&bytes);
-        let key = own_id.map_or_else(|| digest.clone(), String::from);
+        let key = own_id.map_or_else(|| digest.to_string(), String::from);
         Ok((message, digest, key))
     }
 }
@@ -114,7 +115,7 @@ fn bytes_of(path: &Path) -> Result<Vec<u8>> {
 }
 
 /// The same whatever an editor did to the line ends and to the file's two ends.
-fn digest_of_lines(bytes: &[u8]) -> String {
+fn digest_of_lines(bytes: &[u8]) -> Digest {
     let mut rest = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes).trim_ascii();
     let mut lines = Vec::with_capacity(rest.len());
     while let Some(at) = memchr::memchr(b'\r', rest) {
@@ -123,7 +124,7 @@ fn digest_of_lines(bytes: &[u8]) -> String {
         lines.extend((!rest.starts_with(b"\n")).then_some(b'\n'));
     }
     lines.extend_from_slice(rest);
-    mailing::digest(&lines)[..32].to_owned()
+    Digest::of(lines)
 }
 
 fn journal_beside(files: &[Saved]) -> Result<PathBuf> {
@@ -143,25 +144,20 @@ fn journal_beside(files: &[Saved]) -> Result<PathBuf> {
 fn survey(files: &[Saved], setup: &Setup, global: &Global) -> Result<(Roll, Overview)> {
     let mut roll = Roll::new(Keys::MessageId, files.iter().map(|file| file.path.clone()).collect());
     let (mut overview, bar) = (Overview::default(), Bar::new("checking", files.len(), global));
-    parallel::in_order(
-        files.len(),
-        |index| (index, files[index].read()),
-        |(index, read)| {
-            bar.advance();
-            let entry = read.and_then(|(message, digest, key)| {
-                let mut data = DefaultHasher::new();
-                digest.hash(&mut data);
-                let (to, recipients) = (Some(roll::addresses(message.recipients())), message.recipients().len());
-                overview.note(message, setup)?;
-                let (key, fingerprint, data) = (Some(key.into()), digest.into(), data.finish());
-                Ok(Entry { index, key, to, recipients, fingerprint, data, ..Entry::default() })
-            });
-            match entry {
-                Ok(entry) => roll.add(entry),
-                Err(fault) => roll.add_invalid(Entry { index, ..Entry::default() }, fault),
-            }
-            Ok(())
-        },
-    )?;
+    let enter = |(index, read): (usize, Result<(Message, Digest, String)>)| {
+        bar.advance();
+        let entry = read.and_then(|(message, digest, key)| {
+            let (to, recipients) = (Some(roll::addresses(message.recipients())), message.recipients().len());
+            overview.note(message, setup)?;
+            let (key, digest) = (Some(key.into()), Some(digest));
+            Ok(Entry { index, key, to, recipients, fingerprint: digest, data: digest, ..Entry::default() })
+        });
+        match entry {
+            Ok(entry) => roll.add(entry),
+            Err(fault) => roll.add_invalid(Entry { index, ..Entry::default() }, fault),
+        }
+        Ok(())
+    };
+    parallel::in_order(files.len(), |index| (index, files[index].read()), enter)?;
     Ok((roll.finish(), overview))
 }

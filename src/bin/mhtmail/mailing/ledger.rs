@@ -6,7 +6,7 @@ use std::path::Path;
 use super::journal::{Journal, Mailing, Record, State, local_time};
 use super::roll::{Entry, Keys, Roll, Skip};
 use super::schedule::Job;
-use super::{Counts, RunArgs};
+use super::{Counts, Digest, RunArgs};
 use crate::failure::{Failure, Result};
 use crate::report;
 
@@ -20,7 +20,7 @@ pub(crate) struct Identity {
     pub(crate) is_named: bool,
     pub(crate) is_resumed: bool,
     /// A digest of the document's file.
-    pub(crate) document: Option<String>,
+    pub(crate) document: Option<Digest>,
     pub(crate) suppressions: Vec<String>,
 }
 
@@ -84,7 +84,7 @@ impl Ledger {
                 let entry = &mut roll.entries[at];
                 if !is_same || !(is_merge || entry.to().eq_ignore_ascii_case(record.recipients)) {
                     entry.skip.get_or_insert_with(|| Skip::Invalid(other_recipients(record, is_merge).into()));
-                } else if !entry.fingerprint.is_empty() && *entry.fingerprint != *record.fingerprint {
+                } else if entry.fingerprint.is_some() && entry.fingerprint != Digest::parse(record.fingerprint) {
                     self.changed.push(at);
                 }
             }
@@ -134,7 +134,7 @@ impl Ledger {
             return Ok(());
         }
         self.refuse_changes(roll)?;
-        let fingerprints: HashSet<_> = due.iter().map(|job| &*roll.entries[job.entry].fingerprint).collect();
+        let fingerprints: HashSet<_> = due.iter().filter_map(|job| roll.entries[job.entry].fingerprint).collect();
         let is_other = |other: &Mailing| other.has_begun && self.mailing.as_ref().is_none_or(|own| own.id != other.id);
         let mut others = self.journal.mailings()?.into_iter().rev().filter(|other| is_other(other) && !due.is_empty());
         others.try_for_each(|other| self.refuse_copy(&other, roll, &fingerprints))
@@ -144,7 +144,7 @@ impl Ledger {
         let Some(mailing) = self.mailing.as_ref().filter(|it| it.has_begun && !self.identity.is_resumed) else {
             return Ok(());
         };
-        let is_comparable = |(entry, past): (&Entry, &Past)| past.outcome.has_gone() && !entry.fingerprint.is_empty();
+        let is_comparable = |(entry, past): (&Entry, &Past)| past.outcome.has_gone() && entry.fingerprint.is_some();
         let what = match self.changed.iter().min().map(|&at| &roll.entries[at]) {
             Some(first) => {
                 let (rows, place) = (report::count(self.changed.len(), "row"), roll.place(first));
@@ -166,11 +166,12 @@ impl Ledger {
             ))
     }
 
-    fn refuse_copy(&self, other: &Mailing, roll: &Roll, fingerprints: &HashSet<&str>) -> Result<()> {
+    fn refuse_copy(&self, other: &Mailing, roll: &Roll, fingerprints: &HashSet<Digest>) -> Result<()> {
         let (mut same_messages, mut same_people) = (0, 0);
         self.journal.each(other.id, |record| {
             if record.outcome.has_gone() {
-                same_messages += usize::from(fingerprints.contains(record.fingerprint));
+                same_messages +=
+                    usize::from(Digest::parse(record.fingerprint).is_some_and(|it| fingerprints.contains(&it)));
                 same_people += usize::from(record.key.is_some_and(|key| !roll.find(key).is_empty()));
             }
             Ok(())
@@ -203,7 +204,7 @@ impl Ledger {
 
     fn knows_document(&self, mailing: &Mailing) -> Result<Option<bool>> {
         let known = self.journal.documents(mailing.id)?;
-        Ok(self.identity.document.as_ref().map(|digest| known.contains(digest)))
+        Ok(self.identity.document.map(|digest| known.contains(&digest.to_string())))
     }
 
     /// Puts the whole roll into the journal, and gives each job its record.
@@ -212,7 +213,7 @@ impl Ledger {
         let is_due: HashSet<_> = jobs.iter().filter(|job| job.message_id.is_some()).map(|job| job.entry).collect();
         journal.transaction(|| {
             let mailing = journal.begin_mailing(&identity.name, roll.keys.column())?;
-            identity.document.iter().try_for_each(|digest| journal.add_document(mailing, digest))?;
+            identity.document.iter().try_for_each(|digest| journal.add_document(mailing, &digest.to_string()))?;
             journal.set_suppressions(mailing, &identity.suppressions)?;
             journal.forget_old_usage()?;
             self.stale.iter().try_for_each(|&record| journal.forget(record))?;
@@ -225,7 +226,7 @@ impl Ledger {
                     line: entry.line,
                     // The journal goes on saying where a message really went.
                     recipients: if past.outcome.has_gone() && !is_due.contains(&at) { "" } else { entry.to() },
-                    fingerprint: &entry.fingerprint,
+                    fingerprint: &entry.fingerprint.map(|digest| digest.to_string()).unwrap_or_default(),
                     skipped: skipped.as_deref(),
                     ..Record::default()
                 };

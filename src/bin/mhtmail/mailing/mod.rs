@@ -8,6 +8,7 @@ mod args;
 mod confirm;
 mod counts;
 mod deliver;
+mod digest;
 pub(crate) mod interrupt;
 pub(crate) mod journal;
 mod ledger;
@@ -26,6 +27,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 pub(crate) use args::{JournalArgs, RunArgs};
 pub(crate) use confirm::Overview;
 pub(crate) use counts::Counts;
+pub(crate) use digest::Digest;
 pub(crate) use ledger::{Identity, Ledger};
 pub(crate) use progress::Bar;
 pub(crate) use roll::Roll;
@@ -35,9 +37,4 @@ pub(crate) use save::Destination;
 
 fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-/// The SHA-256 of `bytes`, in hexadecimal.
-pub(crate) fn digest(bytes: &[u8]) -> String {
-    <sha2::Sha256 as sha2::Digest>::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
 }

@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use mhtmail::Mailbox;
 
-use super::Counts;
 use super::journal::{SUPPRESSED, State};
+use super::{Counts, Digest};
 use crate::failure::{Failure, Result};
 use crate::report;
 
@@ -32,12 +32,16 @@ impl Keys {
     }
 
     /// What a key lays claim to: each of its addresses, in any letter case. A spreadsheet drops a number's zeros.
-    fn claims(&self, key: &str) -> Vec<Box<str>> {
-        match self {
-            Self::Address => key.split(SEPARATOR).map(|address| address.to_lowercase().into()).collect(),
-            _ if key.bytes().all(|b| b.is_ascii_digit()) => vec![key.trim_start_matches('0').into()],
-            _ => vec![key.to_lowercase().into()],
-        }
+    fn claims<'a>(&self, key: &'a str) -> impl Iterator<Item = (&'a str, Digest)> + use<'a> {
+        let parts = key.splitn(if matches!(self, Self::Address) { usize::MAX } else { 1 }, SEPARATOR);
+        parts.map(|part| match part.bytes().all(|b| b.is_ascii_digit()) {
+            true => (part, Digest::of(part.trim_start_matches('0'))),
+            false => (part, Digest::of(part.to_lowercase())),
+        })
+    }
+
+    fn digests(&self, key: Option<&str>) -> Vec<Digest> {
+        key.into_iter().flat_map(|key| self.claims(key)).map(|(_, digest)| digest).collect()
     }
 }
 
@@ -59,9 +63,10 @@ pub(crate) struct Entry {
     pub(crate) to: Option<Box<str>>,
     /// How many get it, copies included.
     pub(crate) recipients: usize,
-    pub(crate) fingerprint: Box<str>,
-    /// A digest of its source, which an exact repeat shares.
-    pub(crate) data: u64,
+    /// Of what they get, where a run needs to know.
+    pub(crate) fingerprint: Option<Digest>,
+    /// Of its source, which an exact repeat shares.
+    pub(crate) data: Option<Digest>,
     pub(crate) skip: Option<Skip>,
 }
 
@@ -93,7 +98,7 @@ pub(crate) struct Roll {
     /// The list, or a file for each message.
     files: Vec<PathBuf>,
     pub(super) entries: Vec<Entry>,
-    owners: HashMap<Box<str>, usize>,
+    owners: HashMap<Digest, usize>,
     /// The exact repeats, which have no entry.
     repeats: usize,
     /// One slip in the document can make every row invalid, and is kept once.
@@ -107,15 +112,15 @@ impl Roll {
 
     /// Adds a message. If its key is taken, it is a repeat or invalid.
     pub(crate) fn add(&mut self, mut entry: Entry) {
-        let claims = self.keys.claims(entry.key.as_deref().unwrap_or_default());
-        match claims.iter().find_map(|claim| Some((claim, &self.entries[*self.owners.get(claim)?]))) {
+        let claims: Vec<_> = self.keys.claims(entry.key.as_deref().unwrap_or_default()).collect();
+        match claims.iter().find_map(|(part, claim)| Some((part, &self.entries[*self.owners.get(claim)?]))) {
             None => {
-                self.owners.extend(claims.into_iter().map(|claim| (claim, self.entries.len())));
+                self.owners.extend(claims.into_iter().map(|(_, claim)| (claim, self.entries.len())));
                 self.entries.push(entry);
             }
             Some((_, first)) if first.data == entry.data => self.repeats += 1,
-            Some((claim, first)) if entry.skip.is_none() => {
-                let clash = self.clash(claim, first);
+            Some((part, first)) if entry.skip.is_none() => {
+                let clash = self.clash(part, first);
                 self.add_invalid(entry, clash);
             }
             Some(_) => {
@@ -135,7 +140,7 @@ impl Roll {
     /// Lets invalid rows have the keys that no valid row took, so that the journal still knows them.
     pub(crate) fn finish(mut self) -> Self {
         for (at, entry) in self.entries.iter_mut().enumerate().filter(|(_, entry)| entry.fault().is_some()) {
-            let claims = entry.key.as_deref().map(|key| self.keys.claims(key)).unwrap_or_default();
+            let claims = self.keys.digests(entry.key.as_deref());
             if claims.iter().any(|claim| self.owners.contains_key(claim)) {
                 let key = entry.key.take();
                 entry.to = entry.to.take().or(key);
@@ -146,16 +151,13 @@ impl Roll {
         self
     }
 
-    fn clash(&self, claim: &str, first: &Entry) -> Failure {
+    fn clash(&self, key: &str, first: &Entry) -> Failure {
         let line = first.line.unwrap_or_default();
         match &self.keys {
-            Keys::Address => Failure::new(format!("{claim} is on line {line} too, with other data"))
+            Keys::Address => Failure::new(format!("{key} is on line {line} too, with other data"))
                 .with_hint("keep one of the two; if each should get a message, tell rows apart with `--key COLUMN`"),
-            Keys::Column(name) => {
-                let key = first.key.as_deref().unwrap_or(claim);
-                Failure::new(format!("the {name} `{key}` is on line {line} too, with other data"))
-                    .with_hint("give each row a key of its own")
-            }
+            Keys::Column(name) => Failure::new(format!("the {name} `{key}` is on line {line} too, with other data"))
+                .with_hint("give each row a key of its own"),
             Keys::MessageId => {
                 Failure::new(format!("it has the Message-ID of {}, and other content", self.file(first).display()))
                     .with_hint("remove its `Message-ID:` line, and it gets a new one")
@@ -165,10 +167,10 @@ impl Roll {
 
     /// The entries that share anything with a key of the journal's, and whether each has just that key.
     pub(super) fn find(&self, key: &str) -> Vec<(usize, bool)> {
-        let claims = self.keys.claims(key);
+        let claims = self.keys.digests(Some(key));
         let mut found: Vec<_> = claims.iter().filter_map(|claim| self.owners.get(claim).copied()).collect();
         found.dedup();
-        let is_same = |at: usize| self.entries[at].key.as_deref().is_some_and(|own| self.keys.claims(own) == claims);
+        let is_same = |at: usize| self.keys.digests(self.entries[at].key.as_deref()) == claims;
         found.into_iter().map(|at| (at, is_same(at))).collect()
     }
 

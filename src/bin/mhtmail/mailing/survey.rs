@@ -1,12 +1,10 @@
 //! Makes every row's message once before any goes out, to find what is wrong while nothing is lost.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
-
 use mhtmail::{Content, Mailbox, Message};
 
 use super::roll::{Entry, Keys, Roll, Skip, addresses};
 use super::suppress::Suppressed;
-use super::{Bar, Overview, Rendered, Rows, parallel};
+use super::{Bar, Digest, Overview, Rendered, Rows, parallel};
 use crate::cli::Global;
 use crate::failure::{Failure, Result};
 use crate::list::Row;
@@ -44,20 +42,16 @@ impl Merge<'_> {
         let mut roll = Roll::new(Self::keys(self.rows, self.key), vec![self.rows.file().to_owned()]);
         let (mut overview, mut warnings) = (Overview::default(), Vec::new());
         let bar = Bar::new("checking", self.rows.len(), global);
-        parallel::in_order(
-            self.rows.len(),
-            |index| self.check(index),
-            |checked| {
-                bar.advance();
-                let (entry, made) = checked?;
-                match made.and_then(|made| made.map(|made| overview.admit(made, self.setup, &mut warnings)).transpose())
-                {
-                    Ok(_) => roll.add(entry),
-                    Err(fault) => roll.add_invalid(entry, fault),
-                }
-                Ok(())
-            },
-        )?;
+        let enter = |checked: Result<(Entry, Result<Option<Made>>)>| {
+            bar.advance();
+            let (entry, made) = checked?;
+            match made.and_then(|made| made.map_or(Ok(()), |made| overview.admit(made, self.setup, &mut warnings))) {
+                Ok(()) => roll.add(entry),
+                Err(fault) => roll.add_invalid(entry, fault),
+            }
+            Ok(())
+        };
+        parallel::in_order(self.rows.len(), |index| self.check(index), enter)?;
         drop(bar);
         let roll = roll.finish();
         self.rows.doubts().iter().for_each(report::doubt);
@@ -70,7 +64,7 @@ impl Merge<'_> {
     pub(crate) fn message(&self, entry: &Entry, id: Option<&str>) -> Result<Message> {
         let content = self.rows.render(entry.index)?.content?;
         // The list, the document and what all rows share are in memory. A row's own files are read again.
-        if self.purpose == Purpose::Send && *self.fingerprint(&content) != *entry.fingerprint {
+        if self.purpose == Purpose::Send && Some(self.fingerprint(&content)) != entry.fingerprint {
             return Err(Failure::new("one of this row's files has changed since it was checked, so it stays pending")
                 .with_hint("repeat the command to check it again"));
         }
@@ -80,7 +74,7 @@ impl Merge<'_> {
     /// The row's entry, and its message unless it is suppressed.
     fn check(&self, index: usize) -> Result<(Entry, Result<Option<Made>>)> {
         let Rendered { row, content } = self.rows.render(index)?;
-        let mut entry = Entry { index, line: Some(row.line), data: data_of(&row), ..Entry::default() };
+        let mut entry = Entry { index, line: Some(row.line), data: Some(data_of(&row)), ..Entry::default() };
         let listed: Option<Mailbox> = content.is_err().then(|| self.listed_address(&row)).flatten();
         let to = content.as_ref().map_or(listed.as_slice(), Content::to);
         let named = Some(addresses(to)).filter(|named| !named.is_empty());
@@ -89,7 +83,7 @@ impl Merge<'_> {
             None => (named, None),
         };
         if let (Ok(content), Purpose::Send) = (&content, self.purpose) {
-            entry.fingerprint = self.fingerprint(content).into();
+            entry.fingerprint = Some(self.fingerprint(content));
         }
         if !to.is_empty() && to.iter().all(|mailbox| self.suppressed.has(mailbox)) && entry.key.is_some() {
             entry.skip = Some(Skip::Suppressed);
@@ -120,11 +114,9 @@ impl Merge<'_> {
     }
 
     /// The account may give the sender, and then a change of account is a change of the message.
-    fn fingerprint(&self, content: &Content) -> String {
-        match self.setup.default_sender().filter(|_| content.from().is_none()) {
-            Some(sender) => super::digest(format!("{}{sender}", content.fingerprint()).as_bytes())[..32].to_owned(),
-            None => content.fingerprint(),
-        }
+    fn fingerprint(&self, content: &Content) -> Digest {
+        let sender = self.setup.default_sender().filter(|_| content.from().is_none());
+        Digest::of(content.fingerprint() + &sender.map(Mailbox::to_string).unwrap_or_default())
     }
 
     fn build(&self, content: Content, id: Option<&str>) -> Result<Message> {
@@ -213,13 +205,16 @@ fn text_of(row: &Row, column: usize) -> String {
 }
 
 /// The same for rows that differ only in the letter case of an address.
-fn data_of(row: &Row) -> u64 {
-    let mut hasher = DefaultHasher::new();
+fn data_of(row: &Row) -> Digest {
+    let mut bytes = Vec::with_capacity(256);
     for cell in &row.cells {
-        match cell.as_str().filter(|text| text.contains('@')) {
-            Some(address) => address.to_lowercase().hash(&mut hasher),
-            None => cell.hash(&mut hasher),
+        match cell.as_str() {
+            Some(address) if address.contains('@') => bytes.extend(address.to_lowercase().as_bytes()),
+            Some(text) => bytes.extend(text.as_bytes()),
+            None => bytes.extend(cell.to_string().as_bytes()),
         }
+        // No UTF-8 has this byte.
+        bytes.push(0xff);
     }
-    hasher.finish()
+    Digest::of(bytes)
 }

@@ -19,7 +19,7 @@ CREATE TABLE messages (
     reply       TEXT
 );
 CREATE INDEX messages_by_mailing ON messages (mailing);
-CREATE TABLE documents (           -- the SHA-256 of each version of a mailing's document
+CREATE TABLE documents (           -- a digest of each version of a mailing's document
     mailing     INTEGER NOT NULL REFERENCES mailings,
     digest      TEXT NOT NULL,
     PRIMARY KEY (mailing, digest)
