@@ -1,8 +1,9 @@
-//! One look over the body before it is themed: its depth, its title, and placeholders that nobody filled.
+//! One look over the body before it is themed: its depth, its end, its title, and placeholders that nobody filled.
 
 use super::nesting::Nesting;
-use crate::error::Result;
-use crate::html::{self, Kind};
+use super::skeleton::Notes;
+use crate::error::{Error, ErrorKind, Result, quote};
+use crate::html::{self, Kind, Token};
 
 #[derive(Default)]
 pub(super) struct Outline {
@@ -13,12 +14,14 @@ pub(super) struct Outline {
 }
 
 impl Outline {
-    pub(super) fn of(body: &str) -> Result<Self> {
+    pub(super) fn of(body: &str, notes: &Notes<'_>) -> Result<Self> {
         let (mut outline, mut nesting) = (Self::default(), Nesting::default());
         let (mut title, mut heading, mut is_heading_read) = (String::new(), String::new(), false);
         let (mut is_in_heading, mut is_in_title) = (false, false);
+        let mut unclosed = None;
         for token in html::tokens(body) {
             nesting.follow(&token)?;
+            unclosed = swallower(&token, unclosed);
             match &token.kind {
                 Kind::Start(tag) => {
                     is_in_title = tag.name == "title" && title.is_empty() && !nesting.is_in("svg");
@@ -47,6 +50,16 @@ impl Outline {
                 Kind::Comment | Kind::Doctype => {}
             }
         }
+        if let Some(start) = unclosed.map(|source: &str| source.lines().next().unwrap_or(source)) {
+            let error = Error::new(
+                ErrorKind::Input,
+                format!("{} is never closed, and would hide all that follows it", quote(start)),
+            );
+            return Err(notes.place(
+                error.with_hint("close it; to show it as text, put it in backticks, or write `<` as `&lt;`"),
+                start,
+            ));
+        }
         let chosen = if title.trim().is_empty() { heading } else { title };
         outline.title = chosen.split_ascii_whitespace().collect::<Vec<_>>().join(" ").replace(char::is_control, "");
         Ok(outline)
@@ -56,6 +69,25 @@ impl Outline {
         if self.placeholder.is_none() {
             self.placeholder = placeholder(text).map(str::to_owned);
         }
+    }
+}
+
+/// What takes the rest of the input for its own content, if `token` is the last one. `earlier` is the answer before it.
+fn swallower<'a>(token: &Token<'a>, earlier: Option<&'a str>) -> Option<&'a str> {
+    const RAW: [&str; 9] =
+        ["style", "script", "title", "textarea", "iframe", "xmp", "noembed", "noframes", "plaintext"];
+    let source = token.source;
+    match &token.kind {
+        Kind::Start(tag) => RAW.contains(&&*tag.name).then_some(source),
+        Kind::Comment => {
+            (source.starts_with("<!--") && !source.ends_with("-->") && !source.ends_with("--!>")).then_some(source)
+        }
+        // A tag that never ends stays in the text.
+        Kind::Text => earlier.or_else(|| {
+            let mut tags = source.match_indices('<').map(|(at, _)| &source[at..]);
+            tags.find(|tag| tag[1..].starts_with(|c: char| c.is_ascii_alphabetic()))
+        }),
+        Kind::End(_) | Kind::Doctype => None,
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::finish::{self, Page};
 use super::outline::Outline;
-use super::plan::{Expansion, Plan, Recipe};
+use super::plan::{Expansion, Plan};
 use super::{fields, inline, markdown, text};
 use crate::content::Content;
 use crate::document::{Document, Format};
@@ -31,7 +31,8 @@ impl Skeleton {
             Format::Markdown => markdown::to_mail_html(&recipe.body, recipe.breaks, &mut notes)?,
             Format::Html => recipe.body.clone(),
         };
-        let mut outline = Outline::of(&body)?;
+        let mut outline = Outline::of(&body, &notes)?;
+        recipe.layout.iter().try_for_each(|layout| Outline::of(layout, &notes).map(drop))?;
         if !plan.is_templated() {
             plan.document
                 .fields
@@ -42,7 +43,10 @@ impl Skeleton {
             outline.placeholder.iter().for_each(|placeholder| notes.unfilled(placeholder));
         }
         let subject = recipe.subject.clone().unwrap_or(outline.title);
-        let page = themed(body, &subject, recipe, plan)?;
+        let page = match &recipe.theme {
+            Some(theme) => theme.wrap(recipe, &body, &html::escape(&subject), &plan.files.assets)?,
+            None => body,
+        };
         let inlined = inline::inline(&page, plan, expansion, &mut notes)?;
         let (page, shown) = finish::finish(&inlined, doctype(&page), plan, expansion, &mut notes)?;
         let text = recipe.text.as_deref().map_or_else(|| text::from_html(&shown), text::hand_written)?;
@@ -63,15 +67,6 @@ impl Skeleton {
     pub(crate) fn weight(&self) -> usize {
         (self.page.weight() + self.text.weight()) * 4
     }
-}
-
-fn themed(body: String, subject: &str, recipe: &Recipe, plan: &Plan<'_>) -> Result<String> {
-    let Some(theme) = &recipe.theme else { return Ok(body) };
-    let page = theme.wrap(recipe, &body, &html::escape(subject), &plan.files.assets)?;
-    if let Some(layout) = &recipe.layout {
-        Outline::of(layout)?;
-    }
-    Ok(page)
 }
 
 /// QUIRK: css-inline shortens every doctype, and the long ones choose another layout mode.

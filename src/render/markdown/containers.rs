@@ -48,7 +48,6 @@ pub(super) fn mark(body: &str, fences: Vec<Range<usize>>, warn: Warn<'_>) -> Res
             format!("{} is never closed, so it reaches to the end", quote(line.trim())),
         );
         warn(warning.with_hint("end the block with a line that holds only `:::`"), line);
-        edits.push((body.len()..body.len(), format!("\n\n{START}{END}\n").into()));
     }
     Ok(edits)
 }
@@ -79,7 +78,7 @@ struct Container {
 pub(super) fn render(events: Vec<Event<'_>>) -> Vec<Event<'_>> {
     let (mut out, mut open, mut depth) = (Vec::with_capacity(events.len()), Vec::<Container>::new(), 0_usize);
     let mut events = events.into_iter().peekable();
-    while let Some(event) = events.next() {
+    while let Some(mut event) = events.next() {
         let fence = match (&event, events.peek()) {
             (Event::Start(Tag::HtmlBlock), Some(Event::Html(line))) => {
                 line.trim().strip_prefix(START).and_then(|rest| rest.strip_suffix(END))
@@ -94,9 +93,13 @@ pub(super) fn render(events: Vec<Event<'_>>) -> Vec<Event<'_>> {
             }
             open.pop().into_iter().for_each(|container| close(container, &mut out));
         } else {
-            match event {
+            match &mut event {
                 Event::Start(_) => depth += 1,
                 Event::End(_) => depth = depth.saturating_sub(1),
+                // The blank line before one fence can turn the next into indented code.
+                Event::Text(text) | Event::Html(text) if text.contains(START) => {
+                    *text = text.replace(START, "::: ").replace(END, "").into()
+                }
                 _ => {}
             }
             out.push(event);
@@ -105,6 +108,7 @@ pub(super) fn render(events: Vec<Event<'_>>) -> Vec<Event<'_>> {
             container.bounds.push(out.len());
         }
     }
+    open.into_iter().rev().for_each(|container| close(container, &mut out));
     out
 }
 

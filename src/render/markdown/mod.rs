@@ -12,6 +12,7 @@ mod headings;
 #[cfg(feature = "highlight")]
 mod highlight;
 mod source;
+mod tags;
 
 use std::ops::Range;
 
@@ -45,7 +46,8 @@ type Warn<'a> = &'a mut dyn FnMut(Warning, &str);
 
 fn to_html(body: &str, breaks: Breaks, warn: Warn<'_>) -> Result<String> {
     let source = source::prepare(body, warn)?;
-    let events = breaks::resolve(&source, parse(&source)?, breaks);
+    let mut events = breaks::resolve(&source, parse(&source)?, breaks);
+    tags::show_unknown(&mut events);
     let events = headings::anchor(autolink::link(attributes::apply(events)));
     let events = blocks::render(containers::render(footnotes::gather(events)));
     let mut html = String::with_capacity(source.len() * 2);

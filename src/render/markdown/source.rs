@@ -66,9 +66,10 @@ fn check_depth(line: &str) -> Result<()> {
 fn verbatim_ranges(body: &str) -> Vec<Range<usize>> {
     let is_verbatim = |(event, range): &(Event<'_>, Range<usize>)| match event {
         Event::Start(Tag::CodeBlock(_)) | Event::Code(_) | Event::InlineHtml(_) => true,
-        Event::Start(Tag::HtmlBlock) => ["<pre", "<!--", "<style", "<script"]
-            .iter()
-            .any(|start| body[range.clone()].trim_start().starts_with(start)),
+        Event::Start(Tag::HtmlBlock) => {
+            let start = body[range.clone()].trim_start().chars().take(9).collect::<String>().to_ascii_lowercase();
+            ["<pre", "<!", "<?", "<style", "<script", "<textarea"].iter().any(|tag| start.starts_with(tag))
+        }
         _ => false,
     };
     super::parser(body).into_offset_iter().filter(is_verbatim).map(|(_, range)| range).collect()

@@ -103,3 +103,14 @@ fn what_cannot_work_is_warned_about_on_its_line() {
     }
     assert!(bare("`{{ name }}` and {curly}").warnings().is_empty());
 }
+
+#[test]
+fn no_text_vanishes_into_a_tag() {
+    assert_eq!(bare("Dear <your name>, use Vec<String>.").text(), "Dear <your name>, use Vec<String>.\n");
+    assert_has(&bare("<svg><path d='M0'/></svg> <o:p></o:p>").html(), "<path d=");
+    let sandbox = crate::support::Sandbox::new();
+    for start in ["The <style> tag", "A <TITLE> here", "<script>", "<!-- a note", "<div title=\"a"] {
+        sandbox.try_compose("a.md", format!("Hi\n\n{start}\n\nRest"), &[]).exits(1).says("a.md:3").says("never closed");
+    }
+    assert_eq!(bare("::: box\n```\ncode").text(), "    code\n");
+}
