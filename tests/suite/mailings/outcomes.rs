@@ -97,6 +97,13 @@ fn five_refusals_in_a_row_stop_the_run() {
 }
 
 #[test]
+fn a_fixed_copy_that_is_refused_does_not_fail_the_whole_list() {
+    let club = Club::new(9);
+    club.server.script(|step| step.line.contains("TO:<file@").then(|| Action::reply("550 5.1.1 no such user")));
+    assert_eq!(counts(club.send(&["--bcc", "file@example.com"]).exits(75)), [0, 4, 5, 0, 0]);
+}
+
+#[test]
 fn a_login_that_needs_oauth2_is_tried_once() {
     let club = Club { server: Server::builder().login("ada", "secret").start(), ..Club::new(3) };
     club.server.at("AUTH", .., Action::reply("535 5.7.139 basic authentication is disabled"));

@@ -43,7 +43,7 @@ pub(super) fn deliver<'a>(
             return schedule;
         }
     };
-    let total = schedule.counts.total();
+    let total = schedule.within_allowance();
     let (schedule, halted, hints) = (Mutex::new(schedule), Condvar::new(), Mutex::default());
     let (grace, bar) = (Grace::new(), Bar::new("sending", total, run.global));
     let delivery = Delivery { run, log, schedule, halted, grace, bar, hints };
@@ -101,7 +101,7 @@ impl Delivery<'_> {
                     locked(&self.schedule).sent();
                     self.bar.advance();
                 }
-                Err(refusal) => self.refused(job, &refusal, started),
+                Err(refusal) => self.refused(job, &self.weighed(refusal), started),
             }
         }
         Ok(())
@@ -124,6 +124,13 @@ impl Delivery<'_> {
                 }
             }
         }
+    }
+
+    /// An address that gets a copy of every message would fail them all, like a rule of the server's.
+    fn weighed(&self, refusal: Refusal) -> Refusal {
+        let names = |address| refusal.failure.message.split([' ', ':']).any(|word| word == address);
+        let is_shared = self.run.overview.copies.iter().any(|(_, copy)| names(copy.address()));
+        if refusal.about == About::Address && is_shared { Refusal { about: About::Other, ..refusal } } else { refusal }
     }
 
     fn refused(&self, job: Job, refusal: &Refusal, started: Instant) {

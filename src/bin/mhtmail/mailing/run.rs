@@ -68,26 +68,22 @@ impl Run<'_> {
         Ok(self.conclude("Test", schedule, counts))
     }
 
-    fn send_jobs(&self, ledger: &mut Ledger, mut jobs: Vec<Job>) -> Result<Schedule> {
+    fn send_jobs(&self, ledger: &mut Ledger, jobs: Vec<Job>) -> Result<Schedule> {
         let (transport, limits) = (self.profile.transport()?, self.limits());
-        let used: usize = ledger.journal.usage(transport.name())?.iter().map(|(_, recipients)| recipients).sum();
-        let allowance = limits.daily_limit.map_or(usize::MAX, |limit| limit.saturating_sub(used));
-        let totals = jobs.iter().scan(0, |total, job| {
-            *total += job.recipients;
-            Some(*total)
-        });
-        let today = totals.take_while(|&total| total <= allowance).count();
+        let account = account_of(transport.name());
+        let used: usize = ledger.journal.usage(account)?.iter().map(|(_, recipients)| recipients).sum();
+        let mut schedule = self.schedule(jobs, limits.daily_limit.map_or(usize::MAX, |it| it.saturating_sub(used)));
+        let today = schedule.within_allowance();
         if today > 0 && !self.args.yes {
-            confirm::ask(&self.question(ledger, &jobs, today, transport.name()), self.is_input_used)?;
+            confirm::ask(&self.question(ledger, schedule.jobs_mut(), today, transport.name()), self.is_input_used)?;
         }
-        ledger.enter(self.roll, &mut jobs)?;
-        let mut schedule = self.schedule(jobs, allowance);
+        ledger.enter(self.roll, schedule.jobs_mut())?;
         if today > 0 {
-            let log = Log::new(&mut ledger.journal, transport.name());
-            schedule = deliver(self, schedule, &transport, limits.connections.unwrap_or(1).min(today), Some(log));
+            let log = Log::new(&mut ledger.journal, account);
+            schedule = deliver(self, schedule, &transport, limits.connections.unwrap_or(1), Some(log));
         }
         if let (Some(limit), Some(needed)) = (limits.daily_limit, schedule.held_back()) {
-            let usage = ledger.journal.usage(transport.name());
+            let usage = ledger.journal.usage(account);
             schedule.halt(usage.map_or_else(|failure| failure, |usage| daily_limit_reached(limit, needed, &usage)));
         }
         Ok(schedule)
@@ -107,13 +103,12 @@ impl Run<'_> {
         let pace = self.limits().rate.map(|rate| format!(", at most {rate}")).unwrap_or_default();
         lines.push(("Server", format!("{server}{pace}")));
         lines.push(("Mailing", format!("{} in {}", ledger.identity.name, ledger.journal.path().display())));
-        let others = [
-            (ledger.sent_before(), "sent before"),
-            (jobs.len() - today, "past the daily limit"),
-            (jobs[..today].iter().filter(|job| job.message_id.is_some()).count(), "uncertain, which may arrive twice"),
-        ];
-        let notes: Vec<_> = others.into_iter().chain(self.roll.left_out()).filter(|note| note.0 > 0).collect();
-        lines.extend(notes.into_iter().map(|(count, what)| ("", format!("{count} {what}"))));
+        let others = [(ledger.sent_before(), "sent before"), (jobs.len() - today, "past the daily limit")];
+        let others = others.into_iter().filter(|(count, _)| *count > 0).chain(self.roll.left_out());
+        let others: Vec<_> = others.map(|(count, why)| format!("{count} {why}")).collect();
+        lines.extend((!others.is_empty()).then(|| ("Left out", others.join(", "))));
+        let uncertain = jobs[..today].iter().filter(|job| job.message_id.is_some()).count();
+        lines.extend((uncertain > 0).then(|| ("Again", format!("{uncertain} uncertain, which may arrive twice"))));
         format!("{}\nSend {}?", Overview::table(&lines), report::count(today, "message"))
     }
 
@@ -141,6 +136,13 @@ impl Run<'_> {
     }
 }
 
+/// `user@host`: a provider's limit is the same on each of its usual ports.
+fn account_of(server: &str) -> &str {
+    let Some((_, rest)) = server.split_once("://") else { return server };
+    let address = rest.split('?').next().unwrap_or(rest);
+    [":25", ":465", ":587"].into_iter().find_map(|port| address.strip_suffix(port)).unwrap_or(address)
+}
+
 /// `usage` has the recipients that count now, by the time at which they stop counting.
 fn daily_limit_reached(limit: usize, needed: usize, usage: &[(i64, usize)]) -> Failure {
     let mut used: usize = usage.iter().map(|(_, recipients)| recipients).sum();
@@ -158,4 +160,10 @@ fn daily_limit_reached(limit: usize, needed: usize, usage: &[(i64, usize)]) -> F
     };
     let message = format!("the daily limit of {} is reached", report::count(limit, "recipient"));
     Failure::new(message).with_hint(hint).with_exit(Exit::Pending)
+}
+
+#[test]
+fn an_account_is_the_same_on_the_usual_ports() {
+    assert_eq!(account_of("smtps://ada@mail.example.com:465"), account_of("smtp://ada@mail.example.com:25?tls=none"));
+    assert_ne!(account_of("smtp://127.0.0.1:2525"), account_of("smtp://127.0.0.1:2526"));
 }

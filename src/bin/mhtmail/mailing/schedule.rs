@@ -70,6 +70,16 @@ impl Schedule {
         }
     }
 
+    /// How many of the messages not yet tried the daily limit has room for.
+    pub(super) fn within_allowance(&self) -> usize {
+        let left = |left: &mut usize, job: &Job| left.checked_sub(job.recipients).map(|rest| *left = rest);
+        self.fresh.iter().scan(self.allowance, left).count()
+    }
+
+    pub(super) fn jobs_mut(&mut self) -> &mut [Job] {
+        self.fresh.make_contiguous()
+    }
+
     pub(super) fn next(&mut self, now: Instant) -> Next {
         let has_fresh = self.fresh.front().is_some_and(|job| job.recipients <= self.allowance);
         let deferred = self.deferred.peek().filter(|Reverse((_, job))| job.recipients <= self.allowance);
