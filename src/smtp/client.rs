@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::endpoint::{Endpoint, Tls};
+use super::endpoint::{Endpoint, Security};
 use super::line::Log;
 use super::login::{Login, Secret};
 use super::session::{Session, Timeouts};
@@ -158,7 +158,7 @@ impl Client {
 
 impl Settings {
     fn open(&mut self) -> Result<Session, SendError> {
-        let is_plain = self.endpoint.tls == Tls::None;
+        let is_plain = self.endpoint.security == Security::Plain;
         if !is_plain && self.trust.is_none() {
             self.trust = Some(Trust::system().map_err(|error| {
                 SendError::pending(Cause::Tls, format!("cannot load the system's CA certificates: {error}"))

@@ -9,10 +9,11 @@ use crate::address::ascii_host;
 use crate::error::{Error, ErrorKind, Result};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Tls {
-    FromStart,
+pub(super) enum Security {
+    /// From the start.
+    Tls,
     StartTls,
-    None,
+    Plain,
 }
 
 #[derive(Clone)]
@@ -20,7 +21,7 @@ pub(super) struct Endpoint {
     pub(super) user: Option<String>,
     pub(super) host: String,
     pub(super) port: u16,
-    pub(super) tls: Tls,
+    pub(super) security: Security,
 }
 
 impl Endpoint {
@@ -35,11 +36,11 @@ impl Endpoint {
             _ => return Err(invalid("does not start with `smtps://` or `smtp://`")),
         };
         let (host, port) = host_and_port(place.trim_end_matches('/'))?;
-        let (tls, usual_port) = match (is_smtps, query) {
-            (true, "" | "tls=required") => (Tls::FromStart, 465),
-            (false, "") if is_loopback(&host) => (Tls::None, 25),
-            (false, "" | "tls=required") => (Tls::StartTls, 587),
-            (false, "tls=none") => (Tls::None, 25),
+        let (security, usual_port) = match (is_smtps, query) {
+            (true, "" | "tls=required") => (Security::Tls, 465),
+            (false, "") if is_loopback(&host) => (Security::Plain, 25),
+            (false, "" | "tls=required") => (Security::StartTls, 587),
+            (false, "tls=none") => (Security::Plain, 25),
             _ => return Err(invalid("may end only in `?tls=required` or, after `smtp://`, in `?tls=none`")),
         };
         let (user, password) = login.split_once(':').unwrap_or((login, ""));
@@ -47,7 +48,7 @@ impl Endpoint {
         if user.is_none() && password.is_some() {
             return Err(invalid("has a password but no user name"));
         }
-        Ok((Self { user, host, port: port.unwrap_or(usual_port), tls }, password))
+        Ok((Self { user, host, port: port.unwrap_or(usual_port), security }, password))
     }
 
     /// `host:port`.
@@ -60,14 +61,14 @@ impl Endpoint {
 impl fmt::Display for Endpoint {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         const ESCAPED: &AsciiSet = &CONTROLS.add(b'%').add(b':').add(b' ');
-        f.write_str(if self.tls == Tls::FromStart { "smtps://" } else { "smtp://" })?;
+        f.write_str(if self.security == Security::Tls { "smtps://" } else { "smtp://" })?;
         if let Some(user) = &self.user {
             write!(f, "{}@", utf8_percent_encode(user, ESCAPED))?;
         }
         f.write_str(&self.place())?;
-        match (self.tls, is_loopback(&self.host)) {
-            (Tls::StartTls, true) => f.write_str("?tls=required"),
-            (Tls::None, false) => f.write_str("?tls=none"),
+        match (self.security, is_loopback(&self.host)) {
+            (Security::StartTls, true) => f.write_str("?tls=required"),
+            (Security::Plain, false) => f.write_str("?tls=none"),
             _ => Ok(()),
         }
     }

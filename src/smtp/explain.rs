@@ -2,7 +2,7 @@
 
 use rustls::CertificateError;
 
-use super::endpoint::{Endpoint, Tls};
+use super::endpoint::{Endpoint, Security};
 use super::line::Break;
 use super::reply::{Reply, Step};
 use super::{Cause, Outcome, SendError};
@@ -43,11 +43,11 @@ pub(super) fn unreachable(endpoint: &Endpoint, broken: Break) -> SendError {
     let (cause, hint) = match &broken {
         Break::Refused(reply) => return SendError::refused(Cause::Connection, "the connection", reply),
         Break::Tls(rustls::Error::InvalidCertificate(error)) => return untrusted(&place, error),
-        Break::Tls(rustls::Error::InvalidMessage(_)) if endpoint.tls == Tls::FromStart => {
+        Break::Tls(rustls::Error::InvalidMessage(_)) if endpoint.security == Security::Tls => {
             (Cause::Tls, "this port does not start with TLS: write `smtp://`, for STARTTLS")
         }
         Break::Tls(_) => (Cause::Tls, "the server must speak TLS 1.2 or later"),
-        Break::Timeout | Break::Closed if endpoint.port == 465 && endpoint.tls != Tls::FromStart => {
+        Break::Timeout | Break::Closed if endpoint.port == 465 && endpoint.security != Security::Tls => {
             (Cause::Connection, "port 465 starts with TLS: write `smtps://`")
         }
         _ => (Cause::Connection, "check the host, the port and the network"),

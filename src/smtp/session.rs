@@ -6,7 +6,7 @@ use std::time::Duration;
 use lettre::transport::smtp::commands::{Data, Ehlo, Quit, Rset, Starttls};
 use lettre::transport::smtp::extension::ClientId;
 
-use super::endpoint::{Endpoint, Tls};
+use super::endpoint::{Endpoint, Security};
 use super::explain::{self, SMALLER, lost, uncertain, unreachable};
 use super::line::{Break, Line, Log};
 use super::login::Login;
@@ -71,13 +71,13 @@ impl Session {
     ) -> Result<Self, SendError> {
         let failed = |broken| unreachable(endpoint, broken);
         let mut line = Line::open(endpoint, timeouts.connect, log).map_err(failed)?;
-        if let Some(trust) = trust.filter(|_| endpoint.tls == Tls::FromStart) {
+        if let Some(trust) = trust.filter(|_| endpoint.security == Security::Tls) {
             line.start_tls(&endpoint.host, trust).map_err(failed)?;
         }
         line.hear().and_then(accepted).map_err(failed)?;
         line.set_timeout(timeouts.reply);
         let mut offers = Offers::ask(&mut line).map_err(failed)?;
-        if let Some(trust) = trust.filter(|_| endpoint.tls == Tls::StartTls) {
+        if let Some(trust) = trust.filter(|_| endpoint.security == Security::StartTls) {
             if offers.get("STARTTLS").is_none() {
                 return Err(SendError::pending(Cause::Tls, format!("{} does not offer STARTTLS", endpoint.place()))
                     .with_hint("try `smtps://`; or, to send everything in clear on purpose, add `?tls=none`"));

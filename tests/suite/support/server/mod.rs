@@ -137,7 +137,6 @@ struct State {
     counts: HashMap<String, usize>,
     mails: Vec<Received>,
     open: HashMap<usize, TcpStream>,
-    most_open: usize,
     releases: usize,
     is_stopped: bool,
 }
@@ -155,10 +154,7 @@ impl Shared {
 
     fn serve(&self, (id, stream): (usize, TcpStream)) {
         stream.set_nodelay(true).unwrap();
-        let mut state = self.state();
-        state.open.insert(id, stream.try_clone().unwrap());
-        state.most_open = state.most_open.max(state.open.len());
-        drop(state);
+        self.state().open.insert(id, stream.try_clone().unwrap());
         // A client may hang up at any point.
         let _ = dialogue::run(self, stream);
         self.state().open.remove(&id);
@@ -264,11 +260,6 @@ impl Server {
         let is_short = |state: &mut State| state.counts.get(verb).copied().unwrap_or(0) < count;
         let waited = self.shared.changed.wait_timeout_while(self.shared.state(), Duration::from_secs(120), is_short);
         assert!(!waited.unwrap().1.timed_out(), "{verb} did not come {count} times");
-    }
-
-    /// The most connections that were open at once.
-    pub(crate) fn most_connections(&self) -> usize {
-        self.shared.state().most_open
     }
 }
 
