@@ -1,4 +1,4 @@
-//! What is known about mail providers. All of it is from their own pages.
+//! What is known about mail providers. None of it was tried against them.
 
 use crate::transport::{Limits, Rate};
 
