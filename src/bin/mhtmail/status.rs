@@ -46,6 +46,10 @@ pub(crate) fn run(args: &Args, global: &Global) -> Result<Exit> {
     }
     let mut lines = vec![format!("Mailing `{}`: {counts}", mailing.name)];
     lines.extend(last_sent.map(|time| format!("The last message was sent on {}", journal::local_time(time))));
+    let later: Vec<_> = journal.mailings()?.into_iter().filter(|other| other.id > mailing.id).collect();
+    lines.extend(
+        later.last().map(|newest| format!("The journal's newest mailing is `{}`: see `--mailing`", newest.name)),
+    );
     if journal.is_in_use() {
         lines.push("A run is using the journal now; its messages in flight count as uncertain".into());
     }

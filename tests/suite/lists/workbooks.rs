@@ -125,5 +125,8 @@ fn a_damaged_or_endless_workbook_is_refused() {
     refusal(&book[..book.len() / 2], &[]).says("damaged");
     refusal(xlsx(&[("A", row("", &["email"], r#"<c t="s"><v>9</v></c>"#))]), &[]).says("damaged");
     refusal(b"\xd0\xcf\x11\xe0", &[]).says(".xls");
+    refusal(xlsx(&[("A", row("", &[&"x&amp;".repeat(600_000)], ""))]), &[]).says("1 MiB");
+    refusal(ods(&ods_row("", &[r#"<text:s text:c="4000000000"/>"#])), &[]).says("1 MiB");
+    refusal(ods(&"<a>".repeat(300)), &[]).says("256 levels");
     refusal(ods(&ods_row(r#"table:number-rows-repeated="999999999""#, &["a@example.org"])), &[]).says("unfolds");
 }

@@ -60,7 +60,7 @@ fn a_value_cannot_attach_the_list_the_journal_or_the_configuration() {
     let club = Club::new(1);
     club.send(&[]).ok();
     club.sandbox.write("config.toml", "").write("gone.txt", "");
-    for file in ["list.csv", "mhtmail.journal", "mhtmail.journal-wal", "config.toml", "gone.txt"] {
+    for file in ["list.csv", "mhtmail.journal", "config.toml", "gone.txt"] {
         club.sandbox.write("list.csv", format!("email,name\nm2@example.org,{file}\n"));
         let flags = ["--attach", "{{ name }}", "--mailing", "other", "--suppress", "gone.txt"];
         club.send(&flags).exits(1).says("private file");

@@ -66,7 +66,9 @@ impl Sheet {
         match node {
             Node::Open(..) if self.aside > 0 => self.aside += 1,
             Node::Close(_) if self.aside > 0 => self.aside -= 1,
-            Node::Text(text) if self.aside == 0 && self.cell.in_paragraph => self.cell.text.push_str(text),
+            Node::Text(text) if self.aside == 0 && self.cell.in_paragraph => {
+                workbook::append(&mut self.cell.text, text)?
+            }
             Node::Open("annotation" | "frame" | "custom-shape" | "shapes" | "table", _) => self.aside = 1,
             Node::Open("covered-table-cell", tag) => {
                 self.column = self.column.saturating_add(repeats(&tag, "number-columns-repeated"));
@@ -83,8 +85,9 @@ impl Sheet {
                 (self.cell.paragraphs, self.cell.in_paragraph) = (self.cell.paragraphs + 1, true);
             }
             Node::Open("s", tag) => {
-                book.spend(repeats(&tag, "c"))?;
-                self.cell.text.extend(std::iter::repeat_n(' ', repeats(&tag, "c")));
+                let spaces = repeats(&tag, "c").min(workbook::CELL_BYTES + 1);
+                book.spend(spaces)?;
+                workbook::append(&mut self.cell.text, &" ".repeat(spaces))?;
             }
             Node::Open("tab", _) => self.cell.text.push('\t'),
             Node::Open("line-break", _) => self.cell.text.push('\n'),

@@ -13,6 +13,9 @@ use super::{listing, ods, xlsx};
 use crate::failure::{Failure, Result};
 
 pub(super) const COLUMNS: usize = 16_384;
+/// Far past what a spreadsheet lets a cell hold.
+pub(super) const CELL_BYTES: usize = 1 << 20;
+const NESTING: usize = 256;
 
 pub(super) fn read(mut input: impl Read + Seek, wanted: Option<&str>) -> Result<Vec<Table>> {
     let size = input.seek(SeekFrom::End(0)).map_err(super::unreadable)?;
@@ -71,6 +74,19 @@ impl Book<'_> {
         })?;
         Ok(())
     }
+}
+
+/// Adds to a cell's text.
+pub(super) fn append(cell: &mut String, text: &str) -> Result<()> {
+    if cell.len() + text.len() > CELL_BYTES {
+        return Err(too_long());
+    }
+    cell.push_str(text);
+    Ok(())
+}
+
+fn too_long() -> Failure {
+    damaged("a cell is past the limit of 1 MiB")
 }
 
 pub(super) fn hidden_row() -> Option<String> {
@@ -133,11 +149,15 @@ pub(super) fn walk(
 }
 
 fn walk_xml(input: &mut dyn BufRead, visit: &mut dyn FnMut(Node) -> Result<()>) -> Result<()> {
-    let (mut reader, mut buffer, mut depth) = (Reader::from_reader(input), Vec::new(), 0_usize);
+    let (mut reader, mut buffer, mut depth) = (Reader::from_reader(input.take(0)), Vec::new(), 0_usize);
     reader.config_mut().expand_empty_elements = true;
     loop {
         buffer.clear();
-        match reader.read_event_into(&mut buffer).map_err(damaged)? {
+        // The parser holds a whole node in memory. An .ods may have a picture in one.
+        reader.get_mut().set_limit(CELL_BYTES as u64 * 32);
+        let event = reader.read_event_into(&mut buffer);
+        match if reader.get_ref().limit() == 0 { Err(too_long()) } else { event.map_err(damaged) }? {
+            Event::Start(_) if depth == NESTING => return Err(damaged("its XML is nested past 256 levels")),
             Event::Start(tag) => {
                 depth += 1;
                 visit(Node::Open(tag.local_name().into_inner(), Attributes(&tag)))?;

@@ -77,8 +77,7 @@ impl Shared {
                 self.strings.push_str(&unescape(&std::mem::take(&mut text).value));
                 self.string_ends.push(self.strings.len());
             }
-            text.visit(&node);
-            Ok(())
+            text.visit(&node)
         })
     }
 
@@ -118,13 +117,14 @@ struct Text {
 }
 
 impl Text {
-    fn visit(&mut self, node: &Node) {
+    fn visit(&mut self, node: &Node) -> Result<()> {
         match node {
             Node::Open("rPh", _) | Node::Close("rPh") => self.is_phonetic = !self.is_phonetic,
             Node::Open("t" | "v", _) | Node::Close("t" | "v") => self.is_inside = !self.is_inside,
-            Node::Text(text) if self.is_inside && !self.is_phonetic => self.value.push_str(text),
+            Node::Text(text) if self.is_inside && !self.is_phonetic => workbook::append(&mut self.value, text)?,
             _ => {}
         }
+        Ok(())
     }
 }
 
@@ -192,7 +192,7 @@ impl<'a> Sheet<'a> {
                     workbook::doubt_merged(&mut self.table, first);
                 }
             }
-            node => self.cell.text.visit(&node),
+            node => self.cell.text.visit(&node)?,
         }
         Ok(())
     }

@@ -211,6 +211,7 @@ impl Ledger {
     pub(super) fn enter(&mut self, roll: &Roll, jobs: &mut [Job]) -> Result<()> {
         let (journal, identity) = (&self.journal, &self.identity);
         let is_due: HashSet<_> = jobs.iter().filter(|job| job.message_id.is_some()).map(|job| job.entry).collect();
+        journal.prepare_to_write()?;
         journal.transaction(|| {
             let mailing = journal.begin_mailing(&identity.name, roll.keys.column())?;
             identity.document.iter().try_for_each(|digest| journal.add_document(mailing, &digest.to_string()))?;

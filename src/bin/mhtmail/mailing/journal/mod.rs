@@ -41,12 +41,13 @@ impl Journal {
         if verdict != "ok" {
             return Err(damaged(path, verdict.lines().last().unwrap_or_default()));
         }
-        // With a write-ahead log, a durable commit costs one flush, and `status` can read meanwhile.
-        journal.ask(|db| {
-            db.execute_batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON")
-        })?;
         journal.lock = Some(lock);
         Ok(journal)
+    }
+
+    /// With a write-ahead log, a durable commit costs one flush, and `status` can read meanwhile.
+    pub(super) fn prepare_to_write(&self) -> Result<()> {
+        self.ask(|db| db.execute_batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON"))
     }
 
     /// Opens a journal to look at it, even while a run holds it.
