@@ -23,7 +23,7 @@ BINARY = PROJECT / "target" / "debug" / "mhtmail"
 
 def plain(markup: str) -> str:
     """A signature as one line, however rustdoc wrapped it."""
-    text = " ".join(html.unescape(re.sub(r"<[^>]*>", "", markup.replace("<div", " <div"))).split())
+    text = " ".join(html.unescape(re.sub(r"<[^>]*>", "", markup.replace("<div", " <div"))).replace("ⓘ", "").split())
     return text.replace("( ", "(").replace(", )", ")").rstrip(",")
 
 

@@ -13,7 +13,7 @@ use crate::mime::{Blob, Text, encode};
 /// A rendered document: HTML, plain text, images, and the headers and attachments that its front matter named.
 ///
 /// Clones are cheap, and share what is large.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub struct Content {
     pub(crate) html: Text,
     pub(crate) text: Text,

@@ -61,13 +61,15 @@ pub mod smtp;
 mod template;
 
 pub use address::Mailbox;
-pub use archive::*;
+pub use archive::{Archive, ArchiveBuilder, Links, Part, Shell};
 pub use assets::Assets;
 pub use attachment::Attachment;
-pub use check::*;
+pub use check::Checker;
 pub use content::Content;
 pub use document::{Document, Format, ReadOptions};
 pub use error::{Error, ErrorKind, Severity, Warning};
-pub use message::*;
+#[cfg(feature = "dkim")]
+pub use message::Dkim;
+pub use message::{Message, MessageBuilder};
 pub use render::Renderer;
 pub use template::Template;

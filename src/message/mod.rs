@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 pub use builder::MessageBuilder;
 #[cfg(feature = "dkim")]
-pub use dkim::*;
+pub use dkim::Dkim;
 
 use crate::address::Mailbox;
 use crate::content::Content;
