@@ -9,6 +9,8 @@ use crate::error::{Result, quote};
 
 /// Deeper than this, minijinja's own parser gives up.
 const DEEPEST: usize = 64;
+/// Each operator nests the one before it, and minijinja compiles them by recursion, with no limit of its own.
+const MOST_NAMES_AND_OPERATORS: usize = 2 * crate::limits::NESTING;
 
 enum Token<'a> {
     Word(&'a str),
@@ -195,11 +197,13 @@ fn closer(open: char) -> char {
 fn tokenize(inner: &str) -> Result<Vec<Token<'_>>> {
     let unbalanced = || mistake(format!("the brackets of {} do not match", quote(inner.trim())), LITERAL_HINT);
     let (mut tokens, mut outer) = (Vec::new(), Vec::new());
-    let mut rest = inner.trim_start();
+    let (mut rest, mut count) = (inner.trim_start(), 0);
     while let Some(first) = rest.chars().next() {
         let (text, after) = rest.split_at(token_length(rest, first));
         rest = after.trim_start();
+        count += usize::from(!matches!(first, '"' | '\'' | '0'..='9' | ',' | ':'));
         match first {
+            _ if count > MOST_NAMES_AND_OPERATORS => return Err(crate::limits::too_deep("this expression")),
             '(' | '[' | '{' if outer.len() == DEEPEST => return Err(crate::limits::too_deep("this expression")),
             '(' | '[' | '{' => outer.push((first, std::mem::take(&mut tokens))),
             ')' | ']' | '}' => {

@@ -96,7 +96,8 @@ impl Engine {
         let template = self.environment.get_template(path);
         let names = Value::from_dyn_object(row.clone());
         let rendered = template.and_then(|template| template.render_captured_to(names, &mut out).map(drop));
-        limits::check_size("the template's output", out.0.len(), limits::DOCUMENT_BYTES)?;
+        let size = limits::check_size("the template's output", out.0.len(), limits::DOCUMENT_BYTES);
+        size.map_err(|error| error.in_file(self.origins.last().and_then(|body| body.file.as_ref())))?;
         rendered.map_err(|error| self.explain(&error, Some(row)))?;
         Ok(String::from_utf8(out.0).unwrap_or_default())
     }

@@ -4,6 +4,7 @@ use std::sync::{Arc, PoisonError};
 
 use super::{Origin, Sites, expression, mistake};
 use crate::error::{Result, line_at};
+use crate::limits;
 use crate::marker::Site;
 
 pub(super) const LITERAL_HINT: &str =
@@ -57,6 +58,7 @@ pub(super) fn prepare(text: &str, origin: &Origin, sites: &Sites) -> Result<Stri
                 }
                 Piece::Silent { open, inner, close } => {
                     follow_blocks(inner, line, &mut blocks);
+                    limits::check_depth("the template", blocks.len()).map_err(|error| origin.place(error, line))?;
                     (open, inner, close, expression::statement(inner))
                 }
             };
@@ -75,7 +77,7 @@ pub(super) fn prepare(text: &str, origin: &Origin, sites: &Sites) -> Result<Stri
         line += 1;
     }
     // minijinja would name only the end of the file.
-    match blocks.pop() {
+    match blocks.into_iter().rfind(|&(name, _)| name != "elif") {
         Some((name, line)) => Err(origin.place(
             mistake(format!("this `{{% {name} %}}` is never closed"), format!("end it with `{{% end{name} %}}`")),
             line,
@@ -84,13 +86,13 @@ pub(super) fn prepare(text: &str, origin: &Origin, sites: &Sites) -> Result<Stri
     }
 }
 
-/// Keeps the name and the line of each block that is open.
+/// Keeps the name and the line of each block that is open. minijinja nests each `elif` in the one before it.
 fn follow_blocks<'a>(statement: &'a str, line: usize, blocks: &mut Vec<(&'a str, usize)>) {
     match statement.trim_start().split(|c: char| !c.is_alphabetic()).next().unwrap_or_default() {
-        name @ ("if" | "for" | "macro") => blocks.push((name, line)),
+        name @ ("if" | "elif" | "for" | "macro") => blocks.push((name, line)),
         name @ ("endif" | "endfor" | "endmacro") => {
-            if let Some(at) = blocks.iter().rposition(|(open, _)| name.ends_with(open)) {
-                blocks.remove(at);
+            if let Some(at) = blocks.iter().rposition(|(open, _)| name[3..] == **open) {
+                blocks.truncate(at);
             }
         }
         _ => {}

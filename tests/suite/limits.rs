@@ -70,3 +70,22 @@ fn a_message_stops_at_256_mib() {
         sandbox.try_compose("a.md", "Hi", &["--attach", "big.bin"]).exits(1).says("256 MiB");
     }
 }
+
+#[test]
+fn a_long_chain_in_a_template_overflows_no_stack() {
+    let sandbox = Sandbox::new();
+    let chains = |length: usize| {
+        let tags = [" + 1", " | e", " or v", " if v else v"].map(|link| format!("{{{{ v{} }}}}", link.repeat(length)));
+        tags.into_iter().chain([format!("{{% if not v %}}{}{{% endif %}}", "{% elif not v %}".repeat(length))])
+    };
+    sandbox.write("list.csv", "email,v\na@example.org,1\n");
+    let merge =
+        |text| sandbox.write("a.md", text).run(&["merge", "a.md", "--list", "list.csv", "--from", "a@example.com"]);
+    for text in chains(30) {
+        merge(text).ok();
+    }
+    chains(250).for_each(|text| assert!(matches!(merge(text).code, Some(0 | 1))));
+    for text in chains(50_000) {
+        merge(text).exits(1).says("nested past the limit");
+    }
+}

@@ -75,5 +75,10 @@ fn parse(name: &str, bytes: &[u8], assets: &Assets) -> Result<Tree> {
     if let Some(error) = lock(&failure).take() {
         return Err(error);
     }
-    tree.map_err(|error: usvg::Error| not_an_image(name, &format!("its SVG is damaged ({error})")))
+    tree.map_err(|error| match error {
+        usvg::Error::ElementsLimitReached | usvg::Error::ParsingFailed(usvg::roxmltree::Error::NodesLimitReached) => {
+            limits::too_deep(&quote(name))
+        }
+        _ => not_an_image(name, &format!("its SVG is damaged ({error})")),
+    })
 }
