@@ -94,11 +94,9 @@ impl Checker {
             size::control_characters(run, &mut findings);
             links::to_this_machine(run, &mut findings);
         }
-        for text in content.text.suspect_runs(wording::is_suspect).chain([content.subject()]) {
-            wording::foreign_placeholders(text, &mut findings);
-            if content.attachments().is_empty() {
-                wording::promised_attachment(text, &mut findings);
-            }
+        let subject = Some(content.subject()).filter(|subject| wording::is_suspect(subject));
+        for text in content.text.suspect_runs(wording::is_suspect).chain(subject) {
+            wording::plain_text(text, !content.attachments.is_empty(), &mut findings);
         }
         findings.finish()
     }

@@ -1,14 +1,16 @@
 //! A message's HTML as a list of elements and of texts, each with the look that it inherits.
 
 use std::borrow::Cow;
+use std::rc::Rc;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::colour::Colour;
 use super::sheet::{self, Rule};
 use crate::html::{self, Kind, Tag};
 use crate::{css, limits};
 
+#[derive(Default)]
 pub(super) struct Page<'a> {
     pub(super) source: &'a str,
     pub(super) elements: Vec<Element>,
@@ -17,12 +19,15 @@ pub(super) struct Page<'a> {
     pub(super) sheets: Vec<(&'a str, bool)>,
     /// The rules that always apply, and that some element may match.
     pub(super) rules: Vec<Rule<'a>>,
+    styles: HashMap<String, Style>,
 }
+
+/// The declarations of a `style` attribute, with their names in lower case. Inlining gives many elements the same.
+type Style = Rc<[(String, String)]>;
 
 pub(super) struct Element {
     pub(super) tag: Tag,
-    /// The declarations of its `style`, with their names in lower case.
-    pub(super) style: Vec<(String, String)>,
+    pub(super) style: Style,
     pub(super) parent: Option<usize>,
     pub(super) look: Look,
 }
@@ -68,7 +73,7 @@ struct Painted {
 
 impl<'a> Page<'a> {
     pub(super) fn read(source: &'a str) -> Self {
-        let mut page = Self { source, elements: Vec::new(), texts: Vec::new(), sheets: Vec::new(), rules: Vec::new() };
+        let mut page = Self { source, ..Self::default() };
         let (mut open, mut painted, mut is_in_body) = (Vec::<usize>::new(), Painted::default(), false);
         for token in html::tokens(source) {
             match token.kind {
@@ -112,12 +117,19 @@ impl<'a> Page<'a> {
         if !tag.is_void() && !tag.is_self_closing() && open.len() < 2 * limits::NESTING {
             open.push(index);
         }
-        let declared = css::declarations(tag.get("style").unwrap_or_default());
-        let style = declared.map(|(name, value)| (name.to_ascii_lowercase(), value.to_owned())).collect();
+        let style = self.style(tag.get("style").unwrap_or_default());
         let look = parent.map_or(PLAIN, |parent| self.elements[parent].look);
         let mut element = Element { tag, style, parent, look };
         element.look = element.own_look(index, painted);
         self.elements.push(element);
+    }
+
+    fn style(&mut self, attribute: &str) -> Style {
+        self.styles.get(attribute).cloned().unwrap_or_else(|| {
+            let declared =
+                css::declarations(attribute).map(|(name, value)| (name.to_ascii_lowercase(), value.to_owned()));
+            self.styles.entry(attribute.to_owned()).or_insert(declared.collect()).clone()
+        })
     }
 
     fn add_sheet(&mut self, css: &'a str, is_in_body: bool, painted: &mut Painted) {
@@ -170,8 +182,8 @@ impl<'a> Page<'a> {
     }
 
     /// The words of each link that has some, by the index of its element.
-    pub(super) fn link_texts(&self) -> foldhash::HashMap<usize, String> {
-        let mut texts = foldhash::HashMap::<_, String>::default();
+    pub(super) fn link_texts(&self) -> HashMap<usize, String> {
+        let mut texts = HashMap::<_, String>::default();
         for (link, text) in self.visible_texts().filter_map(|text| Some((text.look.link?, text))) {
             texts.entry(link).or_default().push_str(&text.words);
         }

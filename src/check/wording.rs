@@ -42,11 +42,8 @@ pub(super) fn check(mail: &Mail<'_>, page: Option<&Page<'_>>, findings: &mut Fin
     let shown = page.into_iter().flat_map(|page| &page.texts).filter(|text| !text.look.is_code);
     let mut texts: Vec<_> = shown.map(|text| &*text.words).chain([mail.subject]).collect();
     let text = mail.text.clone().unwrap_or_else(|| texts.join("\n"));
-    for text in [&text, mail.subject] {
-        foreign_placeholders(text, findings);
-        if !mail.has_attachments {
-            promised_attachment(text, findings);
-        }
+    for text in [&text, mail.subject].into_iter().filter(|text| is_suspect(text)) {
+        plain_text(text, mail.has_attachments, findings);
     }
     // In a rendered template, braces that remain were meant: they come from a value or from `{% raw %}`.
     if mail.is_saved {
@@ -70,7 +67,7 @@ pub(super) fn subject(subject: &str, findings: &mut Findings<'_>) {
     }
 }
 
-/// Whether the rules for plain text could find something in `text`.
+/// Whether [`plain_text`] could find something in `text`.
 pub(super) fn is_suspect(text: &str) -> bool {
     foreign_placeholder(text).is_some() || promise(text).is_some()
 }
@@ -80,13 +77,16 @@ pub(super) fn has_placeholder(url: &str) -> bool {
     jinja_placeholder(&url).or_else(|| foreign_placeholder(&url)).is_some()
 }
 
-pub(super) fn foreign_placeholders(text: &str, findings: &mut Findings<'_>) {
+pub(super) fn plain_text(text: &str, has_attachments: bool, findings: &mut Findings<'_>) {
     for found in own_lines(text).filter_map(foreign_placeholder) {
         unfilled(
             found,
             "write the real text, or `{{ name }}` with a value from `--var`, `--data` or `--list`",
             findings,
         );
+    }
+    if !has_attachments {
+        promised_attachment(text, findings);
     }
 }
 
@@ -118,8 +118,7 @@ fn foreign_placeholder(text: &str) -> Option<&str> {
     })
 }
 
-/// Call for a message without attachments.
-pub(super) fn promised_attachment(text: &str, findings: &mut Findings<'_>) {
+fn promised_attachment(text: &str, findings: &mut Findings<'_>) {
     let Some((phrase, line)) = own_lines(text).find_map(|line| Some((promise(line)?, line))) else { return };
     if !findings.has("missing-attachment") {
         let message = format!("the text says {}, and the message has no attachment", quote(phrase));
@@ -136,7 +135,8 @@ pub(super) fn promised_attachment(text: &str, findings: &mut Findings<'_>) {
 
 fn promise(text: &str) -> Option<&'static str> {
     let lower = text.to_lowercase();
-    PROMISES.into_iter().find(|phrase| {
+    // `contains` is far quicker than setting up a search for places, and this runs for every row of a mailing.
+    PROMISES.into_iter().filter(|phrase| lower.contains(phrase)).find(|phrase| {
         lower.match_indices(phrase).any(|(at, _)| is_promise(&lower[..at], phrase, &lower[at + phrase.len()..]))
     })
 }

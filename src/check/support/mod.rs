@@ -37,10 +37,16 @@ pub(super) fn check(mail: &Mail<'_>, page: &Page<'_>, findings: &mut Findings<'_
     let has_vml_fill = page.source.contains("<v:fill") || page.source.contains("<v:image");
     let last_children: HashMap<_, _> = page.elements.iter().enumerate().map(|(index, it)| (it.parent, index)).collect();
     let has_been_told = findings.has("css-background");
+    let mut is_harmless = HashMap::default();
     for (index, element) in page.elements.iter().enumerate() {
         uses.element(element, with_image.contains(&index));
-        if !element.is("display", "none") {
-            let style: Vec<_> = element.style.iter().map(|(name, value)| (&**name, &**value)).collect();
+        let style: Vec<_> = element.style.iter().map(|(name, value)| (&**name, &**value)).collect();
+        let is_harmless = *is_harmless.entry(element.tag.get("style")).or_insert_with(|| {
+            let mut alone = Uses::default();
+            alone.declarations(&style, |_| false);
+            alone.0.is_empty()
+        });
+        if !is_harmless && !element.is("display", "none") {
             // With nothing after it to stand beside, a block is on the left anyway.
             let is_last = element.tag.name != "img" && last_children.get(&element.parent) == Some(&index);
             let is_aligned = element.tag.get("align").is_some() || (is_last && element.is("float", "left"));
