@@ -42,6 +42,12 @@ pub(super) fn check(mail: &Mail<'_>, page: Option<&Page<'_>>, findings: &mut Fin
     let shown = page.into_iter().flat_map(|page| &page.texts).filter(|text| !text.look.is_code);
     let mut texts: Vec<_> = shown.map(|text| &*text.words).chain([mail.subject]).collect();
     let text = mail.text.clone().unwrap_or_else(|| texts.join("\n"));
+    let has_body = page
+        .map_or(!text.trim().is_empty(), |page| page.visible_texts().next().is_some() || !page.image_urls().is_empty());
+    if !has_body && !mail.has_attachments {
+        let hint = "write the body; if a program makes it, see why that wrote nothing";
+        findings.add("empty-message", "the message has no text, image or attachment".into(), hint, About::Whole);
+    }
     for text in [&text, mail.subject].into_iter().filter(|text| is_suspect(text)) {
         plain_text(text, mail.has_attachments, findings);
     }

@@ -63,6 +63,7 @@ fn cases() -> Vec<Case> {
         html("script-removed", "<script>alert(1)</script>", "<code>&lt;script></code>"),
         md("animation-lost", "![A film](moving.webp)", "![A film](photo.png)"),
         case("no-subject", "a.md", "Hello".into(), "# Hello".into(), None),
+        case("empty-message", "a.md", "Subject: A\n\n".into(), "Subject: A\n\nHello".into(), None),
         field("misspelt-key", "preheadr: Soon", "preheader: Soon", Some(3)),
         md("unfilled-placeholder", "Dear {{ name }},", "Write `{{ name }}`."),
         md("unmatched-fence", "::: panel\nInside", "::: panel\nInside\n:::"),

@@ -67,9 +67,11 @@ fn a_doubt_about_the_list_is_a_warning() {
 fn a_mailing_needs_a_way_out_unless_it_is_a_notice() {
     let list = "email\na@example.org\nb@example.org\n";
     assert_eq!(codes(&check("# News", list)), ["no-unsubscribe"]);
-    for document in
-        [HEAD, "# News\n\n[Unsubscribe](https://example.com/leave)", "---\ntheme: notice\n---\n# Your receipt"]
-    {
+    for document in [
+        &format!("{HEAD}News"),
+        "# News\n\n[Unsubscribe](https://example.com/leave)",
+        "---\ntheme: notice\n---\n# Your receipt",
+    ] {
         assert!(check(document, list).is_empty(), "{document}");
     }
 }
