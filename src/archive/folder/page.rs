@@ -43,7 +43,8 @@ impl Folder<'_> {
         if let Some(text) = fitting(declared).or_else(|| fitting(Some(UTF_8))).or_else(|| fitting(self.encoding)) {
             return text;
         }
-        let encoding = self.encoding.or(declared.filter(|&it| it != UTF_8)).or_else(|| charset::likely(bytes));
+        let named = self.encoding.or(declared.filter(|&it| it != UTF_8));
+        let encoding = is_mostly_utf_8(bytes).then_some(UTF_8).or(named).or_else(|| charset::likely(bytes));
         let encoding = encoding.unwrap_or(WINDOWS_1252);
         if self.guessed.insert(index) {
             let message = format!("its encoding is not declared, or does not fit; it was read as {}", encoding.name());
@@ -53,6 +54,16 @@ impl Folder<'_> {
         }
         encoding.decode_without_bom_handling(bytes).0.into_owned()
     }
+}
+
+/// A stray byte must not cost a page all its other letters.
+fn is_mostly_utf_8(bytes: &[u8]) -> bool {
+    let (mut letters, mut faults) = (0, 0);
+    for chunk in bytes.utf8_chunks() {
+        letters += chunk.valid().chars().filter(|c| !c.is_ascii()).count();
+        faults += chunk.invalid().len() + chunk.valid().matches('\0').count();
+    }
+    letters > 2 * faults
 }
 
 fn from_markdown(document: &Document, file_name: &str) -> Result<String> {

@@ -141,6 +141,16 @@ fn legacy_pages_become_utf_8() {
 }
 
 #[test]
+fn a_stray_byte_does_not_garble_a_page() {
+    let sandbox = Sandbox::new();
+    for stray in [0, 0xe9] {
+        sandbox.write("a.html", ["<p>Schöne Grüße ".as_bytes(), &[stray], b" x"].concat());
+        sandbox.run(&["archive", "a.html", "-o", "out.mht"]).ok().says("read as UTF-8");
+        assert_has(&Packed(sandbox.mail("out.mht")).text("a.html"), &["Schöne Grüße"]);
+    }
+}
+
+#[test]
 fn a_folder_gives_every_page_but_hidden_ones_that_nothing_links_to() {
     let sandbox = Sandbox::new();
     sandbox
