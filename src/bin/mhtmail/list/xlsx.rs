@@ -232,7 +232,7 @@ impl<'a> Sheet<'a> {
             },
             _ => value.parse().ok().filter(|number: &f64| number.is_finite()).ok_or_else(unreadable)?,
         };
-        let format = shared.styles.get(*style).and_then(|id| shared.formats.get(id)).unwrap_or(&Format::GENERAL);
+        let format = shared.styles.get(*style).and_then(|id| shared.formats.get(id)).unwrap_or(Format::general());
         if let Some(doubt) = format.doubt() {
             self.table.doubt(line, doubt, "check the result, or save the list as .ods or CSV, which keep the text");
         }
