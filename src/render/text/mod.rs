@@ -134,8 +134,8 @@ impl Placed {
             Block::Prose(phrase) => {
                 let filled = phrase.fill(values)?;
                 // In Chinese and Japanese, the few spaces are no better a place to end a line than any other.
-                let is_unspaced =
-                    filled.text.chars().filter(|&c| language::is_unspaced(c)).count() * 8 > filled.text.len();
+                let is_unspaced = !filled.text.is_ascii()
+                    && filled.text.chars().filter(|&c| language::is_unspaced(c)).count() * 8 > filled.text.len();
                 filled.wrap(if is_unspaced { usize::MAX } else { room }).for_each(write_line);
             }
             Block::Heading(phrase, underline) => {

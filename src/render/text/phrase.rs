@@ -47,7 +47,7 @@ impl Phrase {
     }
 
     pub(super) fn fill(&self, values: &Values) -> Result<Filled> {
-        let mut filled = Filled::default();
+        let mut filled = Filled { text: String::with_capacity(512), breaks: Vec::with_capacity(96) };
         for span in &self.0 {
             match span {
                 Span::Words(marked) => marker::split(marked).for_each(|piece| match piece {
@@ -100,14 +100,14 @@ impl Filled {
     /// The lines, each no wider than `room` unless a single word is. There is always one.
     pub(super) fn wrap(&self, room: usize) -> impl Iterator<Item = &str> {
         let (text, mut breaks) = (&*self.text, &self.breaks[..]);
-        let (mut start, mut line_end) = (0, None);
+        let (mut start, mut line_end, is_ascii) = (0, None, text.is_ascii());
         std::iter::from_fn(move || {
             let rest = text.get(start..)?;
             let hard_end = *line_end.get_or_insert_with(|| start + rest.find('\n').unwrap_or(rest.len()));
             breaks = &breaks[breaks.partition_point(|&at| at <= start)..];
             let (mut end, mut width) = (start, 0);
             for next in breaks.iter().copied().take_while(|&at| at < hard_end).chain([hard_end]) {
-                width += text[end..next].width();
+                width += if is_ascii { next - end } else { text[end..next].width() };
                 if width > room && end > start {
                     break;
                 }
