@@ -1,14 +1,14 @@
 //! What rendering gives, and what a message or an archive is made from.
 
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use sha2::{Digest, Sha256};
 
 use crate::address::Mailbox;
 use crate::attachment::Attachment;
 use crate::error::Warning;
-use crate::mime::{Blob, Text, encode};
+use crate::mime::{Blob, Text, Wire, encode};
 
 /// A rendered document: HTML, plain text, images, and the headers and attachments that its front matter named.
 ///
@@ -29,6 +29,8 @@ pub(crate) struct InlineImage {
     pub(crate) file_name: String,
     pub(crate) media_type: &'static str,
     pub(crate) blob: Arc<Blob>,
+    /// What comes before its bytes in a message, which is the same in all of them.
+    pub(crate) opening: OnceLock<Arc<Wire>>,
 }
 
 #[derive(Clone, Default)]

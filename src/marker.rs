@@ -3,6 +3,7 @@
 //! A marker is lower-case letters and digits with a digit at each end, which Markdown, CSS inlining and text
 //! conversion all leave alone. It holds a random word, so no value or document can spell one.
 
+use std::fmt::Write as _;
 use std::sync::{Arc, LazyLock};
 
 use memchr::memmem::Finder;
@@ -23,7 +24,9 @@ pub(crate) enum Piece<'a> {
 }
 
 pub(crate) fn marker(index: usize) -> String {
-    format!("{}{index}{END}", *START)
+    let mut marker = String::with_capacity(START.len() + 8);
+    let _ = write!(marker, "{}{index}{END}", *START);
+    marker
 }
 
 pub(crate) fn is_in(text: &str) -> bool {

@@ -96,7 +96,8 @@ impl Message {
     /// Writes the sender's own copy as one entry of an mbox file, in the mboxrd form.
     pub fn write_mbox(&self, out: impl Write) -> io::Result<()> {
         let sender = self.from.as_ref().map_or("MAILER-DAEMON", Mailbox::address);
-        let mut head = format!("From {sender} {}\n", date::mbox_now()).into_bytes();
+        let mut head = Vec::with_capacity(self.private_head.len() + self.head.len() + 128);
+        writeln!(head, "From {sender} {}", date::mbox_now())?;
         encode::mboxrd(&self.private_head, &mut head);
         encode::mboxrd(&self.head, &mut head);
         let body = self.body.iter().map(|run| run.mboxrd());
@@ -121,12 +122,17 @@ impl fmt::Debug for Message {
 
 /// The mailboxes without those whose address, in any letter case, came before.
 fn distinct(mailboxes: impl IntoIterator<Item = Mailbox>) -> Vec<Mailbox> {
-    let mut seen = foldhash::HashSet::default();
-    mailboxes.into_iter().filter(|mailbox| seen.insert(mailbox.address().to_lowercase())).collect()
+    let mut mailboxes: Vec<_> = mailboxes.into_iter().collect();
+    if mailboxes.len() > 1 {
+        let mut seen = foldhash::HashSet::default();
+        mailboxes.retain(|mailbox| seen.insert(mailbox.address().to_lowercase()));
+    }
+    mailboxes
 }
 
 pub(crate) fn write_all<'a>(mut out: impl Write, runs: impl Iterator<Item = &'a [u8]>) -> io::Result<()> {
-    let mut slices: Vec<_> = runs.filter(|run| !run.is_empty()).map(IoSlice::new).collect();
+    let mut slices: Vec<_> = runs.map(IoSlice::new).collect();
+    slices.retain(|slice| !slice.is_empty());
     let mut left = &mut slices[..];
     while !left.is_empty() {
         match out.write_vectored(left) {

@@ -20,7 +20,7 @@ pub(super) fn write(content: &Content, head: &mut Vec<u8>) -> Result<Vec<Arc<Wir
     let size = files.map(|blob| encode::base64_len(blob.bytes().len())).sum();
     limits::check_size("the message", size, limits::MESSAGE_BYTES)?;
 
-    let mut body = Body::default();
+    let mut body = Body { runs: Vec::with_capacity(32), framing: Vec::with_capacity(256) };
     if content.attachments.is_empty() {
         multipart_header(head, "alternative", ALTERNATIVE);
         body.alternatives(content)?;
@@ -41,9 +41,9 @@ pub(super) fn write(content: &Content, head: &mut Vec<u8>) -> Result<Vec<Arc<Wir
 }
 
 fn multipart_header(out: &mut Vec<u8>, subtype: &str, boundary: &str) {
-    out.extend_from_slice(
-        ["Content-Type: multipart/", subtype, "; boundary=\"", boundary, "\"\r\n"].concat().as_bytes(),
-    );
+    for piece in ["Content-Type: multipart/", subtype, "; boundary=\"", boundary, "\"\r\n"] {
+        out.extend_from_slice(piece.as_bytes());
+    }
 }
 
 /// An attached message goes unencoded, and may hold boundaries of ours; it cannot hold its own digest.
@@ -72,7 +72,6 @@ impl Body {
             self.open(RELATED);
             self.text("html", &content.html);
             for image in &content.images {
-                self.open(RELATED);
                 self.image(image)?;
             }
             self.close(RELATED);
@@ -92,10 +91,22 @@ impl Body {
         }
     }
 
+    /// Follows a payload.
     fn image(&mut self, image: &InlineImage) -> Result<()> {
-        header::file(&mut self.framing, image.media_type, "inline", &image.file_name)?;
-        self.line(&["Content-ID: <", &image.content_id, ">"]);
-        self.payload("base64", [image.blob.base64()]);
+        let opening = match image.opening.get() {
+            Some(opening) => opening,
+            None => {
+                let mut part = Self::default();
+                part.line(&[]);
+                part.open(RELATED);
+                header::file(&mut part.framing, image.media_type, "inline", &image.file_name)?;
+                part.line(&["Content-ID: <", &image.content_id, ">"]);
+                part.announce("base64");
+                image.opening.get_or_init(|| Wire::new(part.framing))
+            }
+        };
+        // `opening` has its own line end before the boundary, so the one in `framing` waits for the next boundary.
+        self.runs.extend([opening.clone(), image.blob.base64().clone()]);
         Ok(())
     }
 
@@ -125,11 +136,16 @@ impl Body {
     }
 
     fn payload<'a>(&mut self, encoding: &str, runs: impl IntoIterator<Item = &'a Arc<Wire>>) {
-        self.line(&["Content-Transfer-Encoding: ", encoding, "\r\n"]);
+        self.announce(encoding);
         self.flush();
         self.runs.extend(runs.into_iter().cloned());
         // The line end before a boundary belongs to the boundary.
         self.line(&[]);
+    }
+
+    /// The last of a part's headers, and the blank line.
+    fn announce(&mut self, encoding: &str) {
+        self.line(&["Content-Transfer-Encoding: ", encoding, "\r\n"]);
     }
 
     fn open(&mut self, boundary: &str) {

@@ -43,7 +43,7 @@ fn quote_line(mut line: &[u8], out: &mut Vec<u8>) {
         let is_risky_start = column == 0 && (first == b'.' || line.starts_with(b"From "));
         let usable = if is_risky_start { 0 } else { line.len() - usize::from(line.ends_with(b" ")) };
         let window = &line[..usable.min(ROOM - column)];
-        let plain = window.iter().position(|&b| !matches!(b, b' '..=b'<' | b'>'..=b'~')).unwrap_or(window.len());
+        let plain = plain_prefix(window);
         if plain > 0 {
             out.extend_from_slice(&line[..plain]);
             (line, column) = (&line[plain..], column + plain);
@@ -55,6 +55,15 @@ fn quote_line(mut line: &[u8], out: &mut Vec<u8>) {
             column = 0;
         }
     }
+}
+
+/// How many bytes at the start of `text` stand for themselves in quoted-printable.
+fn plain_prefix(text: &[u8]) -> usize {
+    let is_plain = |byte: &u8| (byte.wrapping_sub(b' ') <= b'~' - b' ') & (*byte != b'=');
+    // A block is tested without a branch, so that it is vectorised.
+    let blocks = text.as_chunks::<16>().0.iter();
+    let whole = blocks.take_while(|block| block.iter().fold(true, |all, byte| all & is_plain(byte))).count() * 16;
+    whole + text[whole..].iter().take_while(|byte| is_plain(byte)).count()
 }
 
 /// The lines of `text` without their ends, which may be LF, CRLF or a lone CR.
@@ -92,7 +101,9 @@ pub(crate) fn mboxrd(wire: &[u8], out: &mut Vec<u8>) {
 }
 
 pub(crate) fn hex(bytes: &[u8]) -> String {
-    bytes.iter().flat_map(|b| [b >> 4, b & 15]).filter_map(|digit| char::from_digit(digit.into(), 16)).collect()
+    let mut out = String::with_capacity(bytes.len() * 2);
+    out.extend(bytes.iter().flat_map(|b| [b >> 4, b & 15]).filter_map(|digit| char::from_digit(digit.into(), 16)));
+    out
 }
 
 /// Random bytes from the operating system, in hexadecimal.

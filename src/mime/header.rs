@@ -10,7 +10,11 @@ const FOLD_AT: usize = 78;
 const LONGEST_LINE: usize = 998;
 
 /// Refuses a value that could end its header line.
-pub(crate) fn check_value(name: &str, value: &str) -> Result<()> {
+pub(crate) fn check_value(name: impl std::fmt::Display, value: &str) -> Result<()> {
+    // Without a branch, so that it is vectorised. U+0080 to U+009F start with 0xC2.
+    if !value.bytes().fold(false, |found, byte| found | (byte < b' ') | (byte == 0x7f) | (byte == 0xc2)) {
+        return Ok(());
+    }
     match value.chars().find(|&c| c.is_control() && c != '\t') {
         None => Ok(()),
         Some(c) => {

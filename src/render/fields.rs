@@ -71,7 +71,7 @@ impl Reader<'_> {
     fn each<T>(&self, key: Key, read: impl Fn(&str, &Values) -> Result<Vec<T>>) -> Result<Vec<T>> {
         let mut all = Vec::new();
         for (field, text) in self.expansion.fields.all(key).filter(|(_, text)| !text.trim().is_empty()) {
-            let read = header::check_value(&format!("`{}`", key.name()), text)
+            let read = header::check_value(format_args!("`{}`", key.name()), text)
                 .and_then(|()| read(text, &self.expansion.values));
             all.extend(read.map_err(|error| self.plan.document.blame(field, error))?);
         }

@@ -53,7 +53,13 @@ pub(super) fn prepare(name: &str, bytes: Vec<u8>, shown_width: Option<u32>, asse
     };
     let blob = Blob::new(bytes);
     let content_id = format!("{}@mhtmail.invalid", encode::hex(&blob.digest()[..12]));
-    let image = InlineImage { content_id, file_name: format!("{}.{ending}", stem(name)), media_type, blob };
+    let image = InlineImage {
+        content_id,
+        file_name: format!("{}.{ending}", stem(name)),
+        media_type,
+        blob,
+        opening: Default::default(),
+    };
     Ok(Picture { image: Arc::new(image), size, warning })
 }
 

@@ -101,7 +101,8 @@ impl Merge<'_> {
             let copies =
                 copies.filter(|(_, it)| !self.suppressed.has(it)).map(|(field, it)| (field, it.clone())).collect();
             let warnings = self.rows.warnings(&content);
-            let message = self.build(content, None)?;
+            // This one goes nowhere, and needs no random Message-ID.
+            let message = self.build(content, Some("checked@mhtmail.invalid"))?;
             entry.recipients = message.recipients().len();
             Ok(Some(Made { message, copies, warnings }))
         });
