@@ -79,7 +79,7 @@ impl Merge<'_> {
         let to = content.as_ref().map_or(listed.as_slice(), Content::to);
         let named = Some(addresses(to)).filter(|named| !named.is_empty());
         (entry.key, entry.to) = match self.key {
-            Some(column) => (Some(text_of(&row, column).into()).filter(|key: &Box<str>| !key.is_empty()), named),
+            Some(column) => (Some(text_of(&row, column)).filter(|key| !key.is_empty()).map(Box::from), named),
             None => (named, None),
         };
         if let (Ok(content), Purpose::Send) = (&content, self.purpose) {
