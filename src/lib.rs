@@ -47,6 +47,7 @@ mod charset;
 mod check;
 mod content;
 mod css;
+mod data;
 mod document;
 mod error;
 mod html;

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::front_matter::Entry;
-use super::{Document, Field};
+use super::{Document, Field, strays};
 use crate::error::{Error, ErrorKind, Result, Warning, quote};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -86,13 +86,15 @@ pub(super) fn is_extra_header(name: &str) -> bool {
     normalize(name).starts_with("x-")
 }
 
-pub(super) fn add(document: &mut Document, Entry { name, value, line }: Entry) -> Result<()> {
+pub(super) fn add(document: &mut Document, Entry { name, value, line }: Entry, is_bare: bool) -> Result<()> {
     let (key, texts) = match Key::parse(&name) {
         Some(Key::Headers) => (Key::Headers, headers(&value)?),
         Some(key) => (key, texts(&name, &value)?),
         None if is_extra_header(&name) => (Key::Headers, header(&name.replace('_', "-"), &value)?),
         None => {
-            if let Some(warning) = check_spelling(&name, &value)? {
+            if let Some(warning) =
+                check_spelling(&name, &value)?.or_else(|| strays::of_variable(&name, is_bare, &document.body))
+            {
                 document.warnings.push(warning.on_line(line).in_file(document.file.as_ref()));
             }
             document.variables.insert(normalize(&name).replace(['-', ' '], "_"), value.clone());

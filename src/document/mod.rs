@@ -3,6 +3,7 @@
 mod front_matter;
 mod keys;
 mod read;
+mod strays;
 mod toml;
 mod typed;
 
@@ -96,6 +97,18 @@ impl Document {
     /// Places an error at a field: on its line, or, where it was set from outside, under its name.
     pub(crate) fn blame(&self, field: &Field, error: Error) -> Error {
         match field.line {
+            // A blog's front matter may use these words for something else.
+            Some(line)
+                if matches!(field.key, Key::References | Key::Theme | Key::Css | Key::Text)
+                    && error.file().is_none() =>
+            {
+                let hint = format!(
+                    "{}; if `{}` is not meant for mhtmail, rename it",
+                    error.hint().unwrap_or("mend it"),
+                    field.key.name()
+                );
+                error.with_hint(hint).on_line(line).in_file(self.file.as_ref())
+            }
             Some(line) => error.on_line(line).in_file(self.file.as_ref()),
             None => error.about(field.key.name()),
         }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Document, front_matter, keys};
+use super::{Document, front_matter, keys, strays};
 use crate::error::Result;
 use crate::{charset, limits};
 
@@ -95,9 +95,13 @@ impl ReadOptions {
             variables: serde_json::Map::new(),
             warnings: Vec::new(),
         };
+        let is_bare = !text.trim_start().starts_with(['-', '+']);
+        if entries.is_empty() && !self.skips_front_matter {
+            document.warnings.extend(strays::in_body(&document).map(|warning| warning.in_file(self.file.as_ref())));
+        }
         for entry in entries {
             let line = entry.line;
-            keys::add(&mut document, entry)
+            keys::add(&mut document, entry, is_bare)
                 .or_else(|error| if checks_keys { Err(error.on_line(line)) } else { Ok(()) })?;
         }
         Ok(document)

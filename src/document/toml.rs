@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use serde_json::Value;
 use toml::Spanned;
 
 use super::front_matter::Entry;
@@ -25,19 +24,7 @@ pub(super) fn entries(block: &str, first_line: usize) -> Result<Vec<Entry>> {
     let entries = pairs.into_iter().map(|(name, value)| {
         line += line_at(&block[counted..], name.span().start - counted) - 1;
         counted = name.span().start;
-        Entry { name: name.into_inner(), value: to_json(value), line }
+        Entry { name: name.into_inner(), value: crate::data::from_toml(value), line }
     });
     Ok(entries.collect())
-}
-
-fn to_json(value: toml::Value) -> Value {
-    match value {
-        toml::Value::String(text) => text.into(),
-        toml::Value::Integer(number) => number.into(),
-        toml::Value::Float(number) => number.into(),
-        toml::Value::Boolean(flag) => flag.into(),
-        toml::Value::Datetime(date) => date.to_string().into(),
-        toml::Value::Array(items) => items.into_iter().map(to_json).collect(),
-        toml::Value::Table(table) => table.into_iter().map(|(key, value)| (key, to_json(value))).collect(),
-    }
 }

@@ -178,12 +178,10 @@ fn strip_comment(text: &str) -> &str {
 }
 
 fn yaml(inline: &str, rest: &[&str]) -> Result<Value> {
-    let mut options = serde_saphyr::Options::default();
-    (options.strict_booleans, options.leading_zero_numbers_as_strings, options.with_snippet) = (true, true, false);
     let source =
         format!("value: {inline}\n{}\n", rest.iter().map(|line| format!(" {line}")).collect::<Vec<_>>().join("\n"));
-    match serde_saphyr::from_str_with_options::<serde_json::Map<String, Value>>(&source, options) {
-        Ok(mut table) => Ok(table.remove("value").unwrap_or_default()),
+    match crate::data::from_yaml(&source) {
+        Ok(mut table) => Ok(table.get_mut("value").map(Value::take).unwrap_or_default()),
         Err(error) => {
             let text = error.to_string();
             let cause = text.split(" at line ").next().unwrap_or_default();

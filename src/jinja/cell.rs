@@ -9,13 +9,16 @@ use super::row::plain;
 use super::{mistake, wrap};
 use crate::error::quote;
 
-const FALSE: [&str; 13] =
-    ["false", "no", "n", "off", "falsch", "nein", "faux", "non", "falso", "onwaar", "nee", "いいえ", "否"];
-const TRUE: [&str; 13] =
-    ["true", "yes", "y", "on", "wahr", "ja", "vrai", "oui", "verdadero", "vero", "waar", "はい", "是"];
+/// With what spreadsheets show for a truth value in other languages.
+const FALSE: &str = "false no n off falsch nein faux non falso onwaar nee falskt falsk usann epätosi fałsz nepravda hamis yanliş \
+    ложь いいえ 否";
+const TRUE: &str = "true yes y on wahr ja vrai oui verdadero verdadeiro vero waar sant sand sann tosi prawda pravda igaz doğru \
+    истина はい 是";
+const CURRENCIES: [char; 5] = ['€', '$', '£', '¥', '₹'];
 
 pub(super) fn register(environment: &mut Environment<'_>) {
     environment.add_function("__truth", |value: &Value| if is_false(value) { false.into() } else { value.clone() });
+    environment.add_test("__truth", |value: &Value| !is_false(value) && value.is_true());
     environment.add_function("__number", |value: &Value| as_number(value).unwrap_or_else(|| value.clone()));
     environment.add_function("__compare", |state: &mut State<'_, '_>, chain: Rest<Value>| {
         // The arguments are an unused operator, then operands with the operators between them.
@@ -46,7 +49,17 @@ pub(super) fn register(environment: &mut Environment<'_>) {
 }
 
 fn is_false(value: &Value) -> bool {
-    value.as_str().is_some_and(|text| text.trim().is_empty()) || as_flag(value) == Some(false)
+    value.as_str().is_some_and(is_nothing) || as_flag(value) == Some(false)
+}
+
+/// Empty, the dash that accounts show for zero, or zero with its unit: `0%`, `0 kr`, `USD 0.00`, `0円`.
+fn is_nothing(text: &str) -> bool {
+    let is_unit = |word: &&str| (2..=3).contains(&word.len()) && word.bytes().all(|b| b.is_ascii_alphabetic());
+    let number: String = text.split_whitespace().filter(|word| !is_unit(word) || !has_digit(text)).collect();
+    let number = number.trim_matches(|c: char| CURRENCIES.contains(&c) || "%円元₽".contains(c));
+    matches!(number, "-" | "–")
+        || text.trim().is_empty()
+        || (number.starts_with('0') && number.chars().all(|c| "0.,".contains(c)))
 }
 
 fn as_flag(value: &Value) -> Option<bool> {
@@ -55,8 +68,8 @@ fn as_flag(value: &Value) -> Option<bool> {
     let word = text.trim().to_lowercase();
     match as_number(&value) {
         Some(number) => Some(number.is_true()),
-        None if FALSE.contains(&&*word) => Some(false),
-        None => TRUE.contains(&&*word).then_some(true),
+        None if FALSE.split(' ').any(|known| known == word) => Some(false),
+        None => TRUE.split(' ').any(|known| known == word).then_some(true),
     }
 }
 
@@ -65,14 +78,17 @@ pub(super) fn as_number(value: &Value) -> Option<Value> {
     if value.is_number() {
         return Some(value.clone());
     }
-    let bare =
-        plain(value).as_str()?.trim().replace(['€', '$', '£', '¥', '₹', '\u{a0}', '\u{202f}'], "").replace('−', "-");
+    let value = plain(value);
+    let text = value.as_str()?;
+    let bare = text.replace(CURRENCIES, "").replace(['\u{a0}', '\u{202f}'], "").replace('−', "-");
     let bare = bare.trim();
     let digits = bare.strip_prefix(['-', '+']).unwrap_or(bare);
     let (whole, fraction) =
         match digits.rfind(['.', ',']).map(|at| (&digits[..at], &digits[at..=at], &digits[at + 1..])) {
             Some((whole, mark, _)) if whole.contains(mark) => (digits, None),
-            Some((whole, ",", fraction)) if fraction.len() == 3 && !whole.contains('.') && whole != "0" => return None,
+            // These currencies are written with a comma between thousands. The euro is written both ways.
+            Some(_) if is_ambiguous(digits, ',') && text.contains(['$', '£', '¥']) => (digits, None),
+            Some(_) if is_ambiguous(digits, ',') || (is_ambiguous(digits, '.') && text.contains('€')) => return None,
             Some((whole, _, fraction)) => (whole, Some(fraction)),
             None => (digits, None),
         };
@@ -89,6 +105,18 @@ pub(super) fn as_number(value: &Value) -> Option<Value> {
         Some(fraction) => format!("{whole}.{fraction}").parse::<f64>().ok().map(Value::from),
         None => whole.parse::<i128>().ok().map(Value::from),
     }
+}
+
+/// Whether `mark` could stand before a fraction or between thousands, as in `1.234`.
+fn is_ambiguous(digits: &str, mark: char) -> bool {
+    let is_digits = |text: &str| text.bytes().all(|b| b.is_ascii_digit());
+    digits.split_once(mark).is_some_and(|(whole, rest)| {
+        (1..=3).contains(&whole.len())
+            && !whole.starts_with('0')
+            && rest.len() == 3
+            && is_digits(whole)
+            && is_digits(rest)
+    })
 }
 
 pub(super) fn number(value: &Value) -> Result<Value, Error> {
@@ -154,7 +182,25 @@ fn order(left: &Value, right: &Value) -> Result<Ordering, Error> {
     let is_word = |text: &str| !text.trim().is_empty() && !has_digit(text);
     match left.as_str().zip(right.as_str()) {
         Some((a, b)) if (is_iso_date(a) && is_iso_date(b)) || (is_word(a) && is_word(b)) => Ok(a.cmp(b)),
-        _ => Ok(number(left)?.cmp(&number(right)?)),
+        _ => {
+            let order = number(left)?.cmp(&number(right)?);
+            // In much of the world `1.234` is over a thousand. That matters only where it would change the answer.
+            let as_thousands = |value: &Value| match value.as_str().filter(|text| is_ambiguous(text.trim(), '.')) {
+                Some(text) => number(&text.replace('.', "").into()),
+                None => number(value),
+            };
+            match order == as_thousands(left)?.cmp(&as_thousands(right)?) {
+                true => Ok(order),
+                false => Err(wrap(mistake(
+                    format!(
+                        "it is not clear how {} compares with {}: the point may stand between thousands",
+                        shown(left),
+                        shown(right)
+                    ),
+                    "write thousands without a mark, or add `| float` if the point starts a fraction",
+                ))),
+            }
+        }
     }
 }
 

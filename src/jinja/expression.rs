@@ -127,7 +127,8 @@ fn comparison(tokens: &[Token<'_>], usage: Use) -> String {
 fn arithmetic(tokens: &[Token<'_>], levels: &[&[&str]], usage: Use) -> String {
     let Some((operators, tighter)) = levels.split_first() else { return operand(tokens, usage) };
     let wrapped = around(tokens, operators, |part, _| match arithmetic(part, tighter, usage) {
-        text if *operators == ["~"] || text.is_empty() => text,
+        text if text.is_empty() => text,
+        text if *operators == ["~"] => format!("__text({text})"),
         text => format!("__number({text})"),
     });
     wrapped.unwrap_or_else(|| arithmetic(tokens, tighter, usage))

@@ -59,6 +59,15 @@ pub(super) fn register(environment: &mut Environment<'_>, markdown: fn(&str) -> 
     environment.add_filter("round", |value: &Value, places: Option<u8>| {
         Ok::<_, Error>(rounded(cell::float(value)?, places.unwrap_or(0)))
     });
+    environment.add_filter("truncate", |state: &mut State<'_, '_>, value: &Value, length: usize| {
+        let text = text(state, value)?;
+        let is_too_long = text.chars().nth(length).is_some();
+        Ok::<_, Error>(if is_too_long {
+            text.chars().take(length.saturating_sub(1)).chain(['…']).collect()
+        } else {
+            text
+        })
+    });
     environment.add_filter("number", number);
     environment.add_filter("date", date);
     environment.remove_global("debug");

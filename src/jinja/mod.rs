@@ -1,5 +1,6 @@
 //! Runs Jinja templates so that each printed value becomes a marker.
 
+mod builtins;
 mod cell;
 mod expression;
 mod filters;
@@ -71,6 +72,7 @@ impl Engine {
         let (files, loaded_sites) = (assets.clone(), sites.clone());
         environment.set_loader(move |path| load(&files, path, &loaded_sites).map(Some).map_err(wrap));
         row::register(&mut environment, sites.clone(), assets.clone());
+        builtins::register(&mut environment);
         cell::register(&mut environment);
         filters::register(&mut environment, markdown);
         Self { environment, origins: Vec::new(), sites, assets: assets.clone() }
@@ -151,7 +153,10 @@ fn translate(error: &minijinja::Error, row: Option<&Row>) -> Error {
             _ => mistake("a name is not defined", "check its spelling"),
         },
         SyntaxError => mistake(format!("the template has a syntax error: {detail}"), source::LITERAL_HINT),
-        _ => mistake(format!("the template failed: {detail}"), "check this expression, and the values that it gets"),
+        _ => mistake(
+            format!("the template failed: {detail}"),
+            "check this expression and its values; `| int` and `| float` make a number of a cell",
+        ),
     }
 }
 

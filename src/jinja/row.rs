@@ -221,9 +221,15 @@ fn text(value: &Value, name: &str) -> Result<String> {
             return Err(mistake(format!("{} is not text", quote(name)), "print one of its fields, or loop over it"));
         }
         ValueKind::Bool => value.is_true().to_string(),
-        ValueKind::Number if !value.is_integer() => {
-            super::cell::decimal(f64::try_from(value.clone()).unwrap_or_default())
-        }
+        ValueKind::Number if !value.is_integer() => match f64::try_from(value.clone()).unwrap_or_default() {
+            number if number.abs() < 1e14 => super::cell::decimal(number),
+            _ => {
+                return Err(mistake(
+                    format!("{} has more digits than a number keeps", quote(name)),
+                    "put it in quotes in the data",
+                ));
+            }
+        },
         _ => charset::with_line_feeds(&value.to_string()).into_owned(),
     };
     if marker::is_in_any_case(&text) {

@@ -161,7 +161,9 @@ fn take_styles<'a>(tokens: &mut Vec<Token<'a>>) -> Vec<&'a str> {
     tokens.retain(|token| {
         match (&token.kind, is_open) {
             (Kind::Comment, _) if token.conditional().is_none() => {
-                is_revealed = token.source.starts_with("<!--[if") || (is_revealed && !token.source.contains("[endif]"));
+                is_revealed = token.source.starts_with("<!--[if")
+                    || token.source.starts_with("<![if")
+                    || (is_revealed && !token.source.contains("[endif]"));
                 return true;
             }
             (Kind::Start(tag), _) if tag.name == "style" && !is_revealed => is_open = true,

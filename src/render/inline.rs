@@ -18,6 +18,9 @@ use crate::marker::{self, Values};
 /// Attributes that selectors match on, so that a value in one changes the rendering.
 const MATCHED_ON: [&str; 2] = ["class", "dir"];
 
+const BARE_START: &str = "<!--\u{fdd3}";
+const BARE_END: &str = "\u{fdd3}-->";
+
 pub(super) struct Inlined {
     pub(super) html: String,
     /// The theme's media queries.
@@ -52,6 +55,9 @@ pub(super) fn inline(page: &str, plan: &Plan<'_>, expansion: &Expansion<'_>, not
     let defaults = theme.map(|theme| gatherer.usage.select(&theme.defaults())).unwrap_or_default();
     if theme.is_some() {
         page = run_inliner(&page, &defaults.inlined)?;
+    }
+    if page.contains(BARE_START) {
+        page = page.replace(BARE_START, "<!").replace(BARE_END, ">");
     }
     Ok(Inlined { html: page, theme_css: defaults.kept, baked: gatherer.baked.into_iter().collect() })
 }
@@ -104,6 +110,11 @@ impl Gatherer<'_, '_> {
                     }
                     None => self.attributes(tag)?,
                 },
+                // QUIRK: css-inline would turn Word's `<![if !vml]>` into `<!--[if !vml]-->`.
+                (Kind::Comment, _) if token.source.starts_with("<![") && token.source.ends_with("]>") => {
+                    out.extend([BARE_START, &token.source[2..token.source.len() - 1], BARE_END]);
+                    continue;
+                }
                 _ => {}
             }
             token.write(&mut out);
@@ -127,8 +138,17 @@ impl Gatherer<'_, '_> {
     fn sheet(&mut self, sheet: &str) -> Result<String> {
         let sheet = self.bake(sheet)?;
         for rule in css::rules(&sheet).iter().filter(|rule| !rule.selector().starts_with('@')) {
-            let declarations =
-                css::split_declarations(rule.block.filter(|block| !block.contains('{')).unwrap_or_default());
+            let block = rule.block.unwrap_or_default();
+            if block.contains('{') && css::rules(block).iter().any(|inner| inner.block.is_some()) {
+                let warning = Warning::new(
+                    "malformed-css",
+                    format!("the rules nested in {} are left out", quote(rule.selector())),
+                );
+                self.notes
+                    .warn(warning.with_hint("write each rule by itself, with its whole selector"), rule.selector());
+                continue;
+            }
+            let declarations = css::split_declarations(block);
             // A leading `*` is a hack for old browsers, and meant to be skipped.
             for malformed in declarations.iter().filter(|text| !css::is_declaration(text.trim_start_matches('*'))) {
                 self.warn(malformed);

@@ -25,7 +25,7 @@ pub(super) struct Nesting<'a> {
 impl<'a> Nesting<'a> {
     pub(super) fn follow(&mut self, token: &Token<'a>) -> Result<()> {
         match &token.kind {
-            Kind::Start(tag) if !tag.is_void() && !(tag.is_self_closing() && self.is_in("svg")) => {
+            Kind::Start(tag) if !(tag.is_void() || tag.is_self_closing() && self.is_in("svg")) => {
                 self.close_sibling(&tag.name);
                 self.open.push((tag.name.clone(), token.source));
                 limits::check_depth("the document", self.open.len() + self.reopened)

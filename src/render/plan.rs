@@ -24,6 +24,9 @@ pub(crate) struct Plan<'a> {
     body: Option<Name>,
     fields: Vec<Option<Name>>,
     variables: Value,
+    /// The variables of the front matter that have tags themselves. One that fails is left without a value, since it may
+    /// be meant for another program.
+    worked_out: Vec<(String, Option<Name>)>,
     guess: language::Guess,
     is_page: bool,
 }
@@ -78,10 +81,15 @@ impl<'a> Plan<'a> {
 
     pub(crate) fn templated(document: Document, assets: &Assets) -> Result<Self> {
         let mut plan = Self::new(Cow::Owned(document), assets);
-        let Self { document, engine, body, fields, .. } = &mut plan;
+        let Self { document, engine, body, fields, worked_out, .. } = &mut plan;
         let origin = |first_line| Origin { file: document.file.clone(), first_line };
         for (field, name) in document.fields.iter().zip(fields).filter(|(field, _)| field.text.contains('{')) {
             *name = Some(engine.add(&field.text, origin(field.line)).map_err(|error| document.blame(field, error))?);
+        }
+        for (name, value) in &document.variables {
+            if let Some(text) = value.as_str().filter(|text| super::outline::placeholder(text).is_some()) {
+                worked_out.push((name.clone(), engine.add(text, origin(None)).ok()));
+            }
         }
         *body = Some(engine.add(&document.body, origin(Some(document.body_line)))?);
         Ok(plan)
@@ -98,6 +106,7 @@ impl<'a> Plan<'a> {
             body: None,
             fields: vec![None; document.fields.len()],
             variables: Value::from(Serde(&document.variables)),
+            worked_out: Vec::new(),
             guess: language::Guess::of(&document),
             is_page: document.format == Format::Html && crate::html::has_page_tags(&document.body),
             document,
@@ -111,6 +120,15 @@ impl<'a> Plan<'a> {
     /// Runs the templates. Of the maps in `scopes`, an earlier one hides a later one, and all hide the front matter.
     pub(crate) fn expand(&self, mut scopes: Vec<Value>) -> Result<Expansion<'_>> {
         scopes.push(self.variables.clone());
+        if !self.worked_out.is_empty() {
+            let work_out = |(name, template): &(String, Option<Name>)| {
+                let row = Row::new(scopes.clone());
+                let marked = template.as_ref().and_then(|template| self.engine.expand(template, &row).ok());
+                (name.clone(), Value::from(marked.map(|marked| row.values().fill(&marked))))
+            };
+            let values: std::collections::BTreeMap<_, _> = self.worked_out.iter().map(work_out).collect();
+            scopes.insert(scopes.len() - 1, Value::from_object(values));
+        }
         let row = Row::new(scopes);
         let body =
             self.body.as_ref().map_or_else(|| Ok(self.document.body.clone()), |name| self.engine.expand(name, &row))?;

@@ -96,6 +96,10 @@ impl<'a> Notes<'a> {
         }
     }
 
+    pub(super) fn has(&self, code: &str) -> bool {
+        self.warnings.iter().any(|warning| warning.code() == code)
+    }
+
     pub(super) fn place(&self, error: Error, about: &str) -> Error {
         error.on_line(self.line_of(about)).in_file(self.document.file.as_ref())
     }

@@ -152,7 +152,7 @@ fn family(property: &str) -> &str {
 pub(super) fn fill(css: &str, values: &Values, mut on_use: impl FnMut(usize)) -> Result<String> {
     let (mut out, mut copied) = (String::with_capacity(css.len()), 0);
     let urls = css::references(css)?.into_iter().map(|reference| reference.span);
-    for url in urls.chain([css.len()..css.len()]) {
+    for url in urls.chain(std::iter::once(css.len()..css.len())) {
         for piece in marker::split(&css[copied..url.start]) {
             match piece {
                 Piece::Literal(text) => out.push_str(text),

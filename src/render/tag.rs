@@ -80,6 +80,8 @@ pub(super) struct Finisher<'a, 'b> {
 impl Finisher<'_, '_> {
     /// Removes what would run, and warns of links that cannot work. No value can bring either back.
     pub(super) fn sanitize(&mut self, tag: &mut Tag) {
+        // Word notes here where the image was on the author's disk.
+        tag.retain(|name, value| name != "o:href" || !link::is_local(value));
         tag.retain(|name, value| {
             let is_handler = (name.starts_with("on") && name != "on") || name == "srcdoc";
             let is_script = is_handler || ((LINKS.contains(&name) || name == "src") && link::is_script(value));
@@ -137,7 +139,8 @@ impl Finisher<'_, '_> {
         if url.starts_with("//") {
             return Ok(format!("https:{url}"));
         }
-        if !link::is_local(&url) || url.contains("{{") || url.contains("%7B%7B") {
+        let is_placeholder = url.contains("{{") || url.contains("%7B%7B");
+        if !link::is_local(&url) || (is_placeholder && self.notes.has("unfilled-placeholder")) {
             return Ok(url);
         }
         if let Some(absolute) = place.base.as_ref().and_then(|base| base.join(&url).ok()) {
@@ -145,7 +148,7 @@ impl Finisher<'_, '_> {
         }
         let warning = Warning::new(
             "relative-link",
-            format!("the link {} is relative, and leads nowhere from a mail", quote(marked)),
+            format!("the link {} is relative or local, and leads nowhere from a mail", quote(marked)),
         );
         self.notes.warn(warning.with_hint("write the whole URL, or attach the file"), marked);
         Ok(url)

@@ -69,7 +69,7 @@ const ENDINGS: [(&str, Format); 7] = [
 
 pub(crate) fn run(args: &Args, global: &Global) -> Result<Exit> {
     let setup = Setup::load(global, &args.sending, &args.dkim)?;
-    let format = args.format();
+    let format = args.format()?;
     let target = args.target(format);
     let (content, checker) = render(args, &setup, target.as_deref())?;
     let is_mail = args.send || format == Format::Eml;
@@ -90,16 +90,20 @@ pub(crate) fn run(args: &Args, global: &Global) -> Result<Exit> {
 }
 
 impl Args {
-    fn format(&self) -> Format {
+    fn format(&self) -> Result<Format> {
+        const HINT: &str = "end the name in .eml, .mht, .html or .txt, or give `--format`";
         let ending = self.output.as_deref().and_then(Path::extension).filter(|_| self.format.is_none());
-        let Some(ending) = ending else { return self.format.unwrap_or(Format::Eml) };
-        ENDINGS.iter().find(|(known, _)| ending.eq_ignore_ascii_case(known)).map(|&(_, format)| format).unwrap_or_else(
-            || {
-                let message = format!("`.{}` names no format, so the file is written as a message", ending.display());
-                report::warn(&message, "end the name in .eml, .mht, .html or .txt, or give `--format`");
-                Format::Eml
-            },
-        )
+        let Some(ending) = ending.map(|ending| ending.to_string_lossy()) else {
+            return Ok(self.format.unwrap_or(Format::Eml));
+        };
+        if let Some(&(_, format)) = ENDINGS.iter().find(|(known, _)| ending.eq_ignore_ascii_case(known)) {
+            return Ok(format);
+        }
+        if !mime_guess::from_ext(&ending).is_empty() {
+            return Err(Failure::usage(format!("a .{ending} file cannot be written")).with_hint(HINT));
+        }
+        report::warn(&format!("`.{ending}` names no format, so the file is written as a message"), HINT);
+        Ok(Format::Eml)
     }
 
     fn target(&self, format: Format) -> Option<PathBuf> {

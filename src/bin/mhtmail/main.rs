@@ -5,6 +5,8 @@ mod archive;
 mod check;
 mod cli;
 mod compose;
+#[path = "../../data.rs"]
+mod data;
 mod dkim;
 mod failure;
 mod inspect;

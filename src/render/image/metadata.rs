@@ -72,3 +72,14 @@ pub(super) fn png_without_position(file: Vec<u8>) -> Option<Vec<u8>> {
     png.chunks_mut().retain(|chunk| !matches!(&chunk.kind(), b"eXIf" | b"iTXt" | b"tEXt" | b"zTXt"));
     Some(png.encoder().bytes().to_vec())
 }
+
+/// Whether the pixels are followed by their end mark. A thumbnail among the headers has one of its own.
+pub(super) fn jpeg_has_end(file: &[u8]) -> bool {
+    let mut rest = file.get(2..).unwrap_or_default();
+    while let &[0xff, marker @ ..=0xfe, high, low, ..] = rest
+        && marker != markers::SOS
+    {
+        rest = rest.get(2 + usize::from(u16::from_be_bytes([high, low]))..).unwrap_or_default();
+    }
+    memmem::rfind(rest, &[0xff, markers::EOI]).is_some()
+}

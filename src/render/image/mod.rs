@@ -84,10 +84,15 @@ fn encode(name: &str, bytes: Vec<u8>, shown_width: Option<u32>, assets: &Assets)
     let size = imagesize::blob_size(&bytes).map_err(|_| not_an_image(name, "it is damaged"))?;
     let size = Size::checked(name, size.width as u64, size.height as u64)?;
     let (kind, bytes) = match image_type {
+        ImageType::Jpeg if !metadata::jpeg_has_end(&bytes) => return Err(not_an_image(name, "it is cut short")),
         ImageType::Jpeg => return photo(name, bytes, size, shown_width),
         ImageType::Webp => return from_webp(name, &bytes, shown_width),
         ImageType::Png if memchr::memmem::rfind(&bytes, b"IEND").is_none() => {
             return Err(not_an_image(name, "it is cut short"));
+        }
+        #[cfg(feature = "images")]
+        ImageType::Png if metadata::Exif::of(&bytes).orientation > 1 => {
+            return raster::convert(name, &bytes, shown_width);
         }
         ImageType::Png => {
             (Kind::Png, metadata::png_without_position(bytes).ok_or_else(|| not_an_image(name, "it is damaged"))?)

@@ -49,8 +49,8 @@ fn reencode(bytes: &[u8], shown_width: Option<u32>) -> ImageResult<Encoded> {
     }
     pixels.apply_orientation(orientation);
 
-    let is_drawing =
-        bytes.starts_with(b"RIFF") && memchr::memmem::find(&bytes[..bytes.len().min(1 << 14)], b"VP8L").is_some();
+    let is_drawing = bytes.starts_with(b"\x89PNG")
+        || bytes.starts_with(b"RIFF") && memchr::memmem::find(&bytes[..bytes.len().min(1 << 14)], b"VP8L").is_some();
     let is_transparent = pixels.as_rgba8().is_some_and(|rgba| rgba.pixels().any(|pixel| pixel[3] < u8::MAX));
     let (kind, mut out) = (if is_drawing || is_transparent { Kind::Png } else { Kind::Jpeg }, Vec::new());
     match kind {

@@ -38,10 +38,13 @@ pub(super) fn rasterize(name: &str, bytes: &[u8], shown_width: Option<u32>, asse
     let mut pixmap = Pixmap::new(pixels.width, pixels.height).ok_or_else(|| not_an_image(name, "it has no size"))?;
     resvg::render(&tree, Transform::from_scale(scale, scale), &mut pixmap.as_mut());
     let png = pixmap.encode_png().map_err(|error| not_an_image(name, &error.to_string()))?;
-    let loses_text = memchr::memmem::find(bytes, b"<text").is_some() && FONTS.is_empty();
-    let warning = loses_text.then(|| {
-        Warning::new("svg-text-lost", format!("the text in {} is left out: no font is installed", quote(name)))
-            .with_hint("install a font, or convert the text to outlines")
+    let has = |start: &[u8]| memchr::memmem::find(bytes, start).is_some();
+    let loss = match has(b"<text") {
+        true => FONTS.is_empty().then_some(("no font is installed", "install a font, or convert the text to outlines")),
+        false => has(b"<foreignObject").then_some(("it is HTML inside the SVG", "export it as PNG, or with SVG text")),
+    };
+    let warning = loss.map(|(cause, hint)| {
+        Warning::new("svg-text-lost", format!("the text in {} is left out: {cause}", quote(name))).with_hint(hint)
     });
     Ok(Encoded { kind: Kind::Png, bytes: png, size, warning })
 }

@@ -1,8 +1,11 @@
 //! The blocks whose usual HTML does not work in mail: alerts, tasks, tables and code.
 
+use std::ops::Range;
+
 use pulldown_cmark::{BlockQuoteKind, Event, Tag, TagEnd};
 
-use super::raw;
+use super::{Warn, raw};
+use crate::error::{Warning, quote};
 
 pub(super) fn render(events: Vec<Event<'_>>) -> Vec<Event<'_>> {
     let (mut out, mut item) = (Vec::with_capacity(events.len()), 0);
@@ -26,7 +29,7 @@ pub(super) fn render(events: Vec<Event<'_>>) -> Vec<Event<'_>> {
             Event::Text(code) => {
                 let html = match out.last() {
                     Some(Event::Start(Tag::CodeBlock(pulldown_cmark::CodeBlockKind::Fenced(info)))) => {
-                        highlighter.to_html(&code, info)
+                        highlighter.colour(&code, info)
                     }
                     _ => None,
                 };
@@ -36,6 +39,21 @@ pub(super) fn render(events: Vec<Event<'_>>) -> Vec<Event<'_>> {
         }
     }
     out
+}
+
+/// The parser drops the cells of a row that has more than the table's head.
+pub(super) fn check_rows(source: &str, events: &[(Event<'_>, Range<usize>)], warn: Warn<'_>) {
+    for pair in events.windows(2) {
+        let [(_, last_cell), (Event::End(TagEnd::TableRow), row)] = pair else { continue };
+        let lost = source.get(last_cell.end..row.end).unwrap_or_default().trim_matches(['|', ' ', '\t', '\n']);
+        if !lost.is_empty() {
+            let warning = Warning::new(
+                "cell-lost",
+                format!("this row has more cells than its table, so {} is left out", quote(lost)),
+            );
+            warn(warning.with_hint("add a column, or write a `|` inside a cell as `\\|`"), source[row.clone()].trim());
+        }
+    }
 }
 
 fn alert(kind: BlockQuoteKind) -> String {

@@ -45,7 +45,7 @@ impl Highlighter {
     }
 
     /// `info` is what follows the opening fence. `None` leaves the code plain.
-    pub(super) fn to_html(&mut self, code: &str, info: &str) -> Option<String> {
+    pub(super) fn colour(&mut self, code: &str, info: &str) -> Option<String> {
         let language = match &*info.split([' ', ',', '{']).next()?.to_ascii_lowercase() {
             "" | "text" | "txt" | "plain" | "plaintext" | "console" | "output" => return None,
             "shell" | "zsh" => "sh".to_owned(),

@@ -46,7 +46,9 @@ type Warn<'a> = &'a mut dyn FnMut(Warning, &str);
 
 fn to_html(body: &str, breaks: Breaks, warn: Warn<'_>) -> Result<String> {
     let source = source::prepare(body, warn)?;
-    let mut events = breaks::resolve(&source, parse(&source)?, breaks);
+    let events = parse(&source)?;
+    blocks::check_rows(&source, &events, warn);
+    let mut events = breaks::resolve(&source, events, breaks);
     tags::show_unknown(&mut events);
     let events = headings::anchor(autolink::link(attributes::apply(events)));
     let events = blocks::render(containers::render(footnotes::gather(events)));

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use pulldown_cmark::{CowStr, Event, Tag};
+use pulldown_cmark::{CowStr, Event, LinkType, Tag};
 
 use super::{Warn, containers, is_unspaced};
 use crate::error::Result;
@@ -31,18 +31,15 @@ pub(super) fn prepare<'a>(body: &'a str, warn: Warn<'_>) -> Result<Cow<'a, str>>
         } else {
             spaced_images(line, range.start, &mut edits);
             emphasis_beside_cjk(line, range.start, &mut edits);
+            underscores_in_urls(line, range.start, &mut edits);
         }
     }
     if edits.is_empty() && fences.is_empty() {
         return Ok(body.into());
     }
-    let verbatim = verbatim_ranges(body);
-    let is_prose = |at: usize| {
-        let last_begun = verbatim[..verbatim.partition_point(|range| range.start < at)].last();
-        last_begun.is_none_or(|range| range.end <= at)
-    };
-    edits.retain(|(range, _)| is_prose(range.start));
-    fences.retain(|range| is_prose(range.end - 1));
+    let (verbatim, html_blocks) = unparsed_ranges(body);
+    edits.retain(|(range, _)| !is_inside(&verbatim, range.start) && !is_inside(&html_blocks, range.start));
+    fences.retain(|range| !is_inside(&verbatim, range.end - 1));
     edits.extend(containers::mark(body, fences, warn)?);
     edits.sort_by_key(|(range, _)| range.start);
 
@@ -62,17 +59,44 @@ fn check_depth(line: &str) -> Result<()> {
     limits::check_depth("the document", if is_rule { 0 } else { items + prefix.matches('>').count() })
 }
 
-/// Where code stands, in order.
-fn verbatim_ranges(body: &str) -> Vec<Range<usize>> {
-    let is_verbatim = |(event, range): &(Event<'_>, Range<usize>)| match event {
-        Event::Start(Tag::CodeBlock(_)) | Event::Code(_) | Event::InlineHtml(_) => true,
-        Event::Start(Tag::HtmlBlock) => {
-            let start = body[range.clone()].trim_start().chars().take(9).collect::<String>().to_ascii_lowercase();
-            ["<pre", "<!", "<?", "<style", "<script", "<textarea"].iter().any(|tag| start.starts_with(tag))
+/// Where code and the like stand, and where other blocks of HTML do, which a fence may end. Both are in order.
+fn unparsed_ranges(body: &str) -> (Vec<Range<usize>>, Vec<Range<usize>>) {
+    let (mut verbatim, mut html_blocks) = (Vec::new(), Vec::new());
+    for (event, range) in super::parser(body).into_offset_iter() {
+        match event {
+            Event::Start(Tag::CodeBlock(_) | Tag::Link { link_type: LinkType::Autolink, .. })
+            | Event::Code(_)
+            | Event::InlineHtml(_) => verbatim.push(range),
+            Event::Start(Tag::HtmlBlock) => {
+                let start = body[range.clone()].trim_start().chars().take(9).collect::<String>().to_ascii_lowercase();
+                let is_verbatim =
+                    ["<pre", "<!", "<?", "<style", "<script", "<textarea"].iter().any(|tag| start.starts_with(tag));
+                if is_verbatim { verbatim.push(range) } else { html_blocks.push(range) }
+            }
+            _ => {}
         }
-        _ => false,
-    };
-    super::parser(body).into_offset_iter().filter(is_verbatim).map(|(_, range)| range).collect()
+    }
+    (verbatim, html_blocks)
+}
+
+fn is_inside(ranges: &[Range<usize>], at: usize) -> bool {
+    ranges[..ranges.partition_point(|range| range.start < at)].last().is_some_and(|range| at < range.end)
+}
+
+/// In `https://example.com/__init__.py`, the underscores are no emphasis. Those that end a URL may be.
+fn underscores_in_urls(line: &str, offset: usize, edits: &mut Vec<Edit>) {
+    let mut done = 0;
+    while let Some(start) = line[done..].find("://").map(|found| done + found + 3) {
+        let url =
+            line[start..].split(|c: char| !c.is_ascii_graphic() || "<>[])\"`".contains(c)).next().unwrap_or_default();
+        done = start + url.len();
+        let bytes = url.trim_end_matches(|c: char| !c.is_ascii_alphanumeric()).as_bytes();
+        for at in (1..bytes.len()).filter(|&at| bytes[at] == b'_' && bytes[at - 1] != b'\\') {
+            if !(bytes[at - 1].is_ascii_alphanumeric() && bytes[at + 1].is_ascii_alphanumeric()) {
+                edits.push((offset + start + at..offset + start + at, "\\".into()));
+            }
+        }
+    }
 }
 
 /// `![](my pic.png)` becomes `![](<my pic.png>)`.

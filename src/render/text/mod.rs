@@ -3,6 +3,7 @@
 //! [`read`] takes the lines and tables out of the HTML. html2text sets them in their lists and quotes; it gets only
 //! numbers in their place, since wrapping has to wait until a row's values are in.
 
+mod looks;
 mod phrase;
 mod read;
 mod table;
@@ -29,8 +30,8 @@ enum Block {
     Prose(Phrase),
     /// With the character that underlines it.
     Heading(Phrase, char),
-    /// Never wrapped.
-    Verbatim(Phrase),
+    /// Never wrapped; with its indent.
+    Verbatim(Phrase, &'static str),
     Table(Table),
 }
 
@@ -53,7 +54,7 @@ impl Lines {
 
     fn push(&mut self, placed: Placed) -> Result<()> {
         let has_values = match &placed.block {
-            Block::Prose(phrase) | Block::Heading(phrase, _) | Block::Verbatim(phrase) => phrase.has_values(),
+            Block::Prose(phrase) | Block::Heading(phrase, _) | Block::Verbatim(phrase, _) => phrase.has_values(),
             Block::Table(table) => table.has_values(),
             Block::Blank => false,
         };
@@ -101,7 +102,7 @@ pub(super) fn hand_written(marked: &str) -> Result<Lines> {
             url if span.kind().is_some() && marker::is_in(url) && super::link::is_web(url) => Span::Url(url.to_owned()),
             text => Span::Whole(text.to_owned()),
         });
-        lines.push(Placed { prefix: String::new(), block: Block::Verbatim(Phrase(spans.collect())) })?;
+        lines.push(Placed { prefix: String::new(), block: Block::Verbatim(Phrase(spans.collect()), "") })?;
     }
     lines.0.seal();
     Ok(lines)
@@ -142,7 +143,11 @@ impl Placed {
                 let widest = phrase.fill(values)?.wrap(room).inspect(|line| write_line(line)).map(str::width).max();
                 write_line(&underline.to_string().repeat(widest.unwrap_or(0).min(room)));
             }
-            Block::Verbatim(phrase) => phrase.fill(values)?.text.split('\n').for_each(write_line),
+            Block::Verbatim(phrase, indent) => {
+                for line in phrase.fill(values)?.text.split('\n') {
+                    write_line(&[if line.is_empty() { "" } else { indent }, line].concat());
+                }
+            }
             Block::Table(table) => table.write(values, room, write_line)?,
         }
         Ok(())

@@ -15,6 +15,8 @@ pub(super) enum Span {
     Words(String),
     /// Text that is never wrapped, such as code.
     Whole(String),
+    /// An image's description, which may turn out empty.
+    Description(String),
     /// A URL that stands by itself.
     Url(String),
     /// Where a link leads. It follows the link's `label`, and is left out if that says the same.
@@ -37,7 +39,7 @@ pub(super) struct Filled {
 impl Phrase {
     pub(super) fn has_values(&self) -> bool {
         self.0.iter().any(|span| match span {
-            Span::Words(text) | Span::Whole(text) | Span::Url(text) => marker::is_in(text),
+            Span::Words(text) | Span::Whole(text) | Span::Description(text) | Span::Url(text) => marker::is_in(text),
             Span::Target { label, url } => marker::is_in(label) || marker::is_in(url),
         })
     }
@@ -58,6 +60,10 @@ impl Phrase {
                     Piece::Literal(words) => filled.push_words(words),
                 }),
                 Span::Whole(marked) => filled.text += &values.fill(marked),
+                Span::Description(marked) => match values.fill(marked).trim() {
+                    "" => {}
+                    text => filled.push_words(&format!("[{text}]")),
+                },
                 Span::Url(marked) => filled.text += &link::fill(marked, values)?,
                 Span::Target { label, url } => {
                     let url = link::fill(url, values)?.replace(['\n', '\t'], "").replace(' ', "%20");

@@ -3,21 +3,22 @@
 use std::fmt::Write;
 
 use super::Block;
+use super::looks::{holds_data, is_blank, is_hidden, looks_like, skip, style};
 use super::phrase::{Phrase, Span};
 use super::table::{Cell, Table};
 use crate::html::{self, Kind, Tag, Token};
-use crate::{css, marker};
+use crate::marker;
 
 /// Stands before the number of a group of blocks in the outline.
 pub(super) const NUMBER_SIGN: char = '#';
 /// Stands for a blank line in the outline.
 pub(super) const BLANK: &str = "_";
-const CODE_INDENT: &str = "    ";
 
 /// The outline, which is HTML, and what its numbers stand for: each is the blocks between two edges of a list or
 /// a quote. `tokens` are well nested.
 pub(super) fn blocks(tokens: &[Token<'_>]) -> (String, Vec<Vec<Block>>) {
-    let mut reader = Reader::default();
+    // For each open element: what it looks like, and whether it sets its children side by side.
+    let (mut reader, mut open) = (Reader::default(), Vec::new());
     let mut tokens = tokens.iter();
     while let Some(token) = tokens.next() {
         match &token.kind {
@@ -25,73 +26,27 @@ pub(super) fn blocks(tokens: &[Token<'_>]) -> (String, Vec<Vec<Block>>) {
             Kind::Start(tag) if tag.name == "table" && holds_data(tag, tokens.as_slice()) => {
                 reader.end_line(Gap::Paragraph);
                 reader.table = Some(Table::default());
+                open.push((None, false));
             }
-            Kind::Start(tag) => reader.start(tag),
-            Kind::End(name) => reader.end(name),
+            Kind::Start(tag) => {
+                let likeness = looks_like(tag);
+                reader.has_space |= open.last().is_some_and(|&(_, is_row)| is_row);
+                likeness.iter().for_each(|name| reader.edge(name, Some(tag)));
+                reader.start(tag);
+                let is_row =
+                    style(tag, "display").is_some_and(|display| display.ends_with("flex") || display.ends_with("grid"));
+                open.extend((!tag.is_void()).then_some((likeness, is_row)));
+            }
+            Kind::End(name) => {
+                reader.end(name);
+                open.pop().and_then(|(likeness, _)| likeness).iter().for_each(|name| reader.edge(name, None));
+            }
             Kind::Text => reader.text(&html::decode(token.source)),
             Kind::Comment | Kind::Doctype => {}
         }
     }
     reader.end_line(Gap::None);
     (reader.outline, reader.groups)
-}
-
-fn is_hidden(tag: &Tag) -> bool {
-    let is_zero = |length: &str| length.trim_end_matches(char::is_alphabetic).parse() == Ok(0.0);
-    let style = tag
-        .get("style")
-        .filter(|style| ["none", "hidden", "opacity"].iter().any(|word| style.to_ascii_lowercase().contains(word)));
-    let has = |property, test: &dyn Fn(&str) -> bool| {
-        style.and_then(|style| css::property(style, property)).is_some_and(test)
-    };
-    matches!(&*tag.name, "head" | "style" | "script" | "title" | "template" | "svg" | "select" | "rp")
-        || tag.get("hidden").is_some()
-        || has("display", &|value| value.eq_ignore_ascii_case("none"))
-        || has("visibility", &|value| value.eq_ignore_ascii_case("hidden"))
-        || has("opacity", &is_zero)
-        || (has("max-height", &is_zero) && has("overflow", &|value| value.eq_ignore_ascii_case("hidden")))
-}
-
-fn skip<'a>(tag: &Tag, tokens: &mut impl Iterator<Item = &'a Token<'a>>) {
-    let mut depth = usize::from(!tag.is_void() && !tag.is_self_closing());
-    while depth > 0 {
-        match tokens.next().map(|token| &token.kind) {
-            Some(Kind::Start(inner)) if inner.name == tag.name => depth += 1,
-            Some(Kind::End(name)) if *name == tag.name => depth -= 1,
-            Some(_) => {}
-            None => return,
-        }
-    }
-}
-
-/// Whether a table has rows and columns of text, and so is no layout. `inside` are the tokens after its start tag.
-fn holds_data(table: &Tag, inside: &[Token<'_>]) -> bool {
-    let (mut full_rows, mut cells_with_text, mut is_counted) = (0, 0, false);
-    let (mut has_header, mut has_blocks) = (false, false);
-    for token in inside {
-        match &token.kind {
-            Kind::Start(tag) => match &*tag.name {
-                "table" => return false,
-                "td" | "th" => (is_counted, has_header) = (false, has_header || tag.name == "th"),
-                "img" | "ul" | "ol" | "pre" | "h1" | "h2" | "h3" | "br" => has_blocks = true,
-                _ => {}
-            },
-            Kind::Text if !is_counted && !is_blank(&html::decode(token.source)) => {
-                (cells_with_text, is_counted) = (cells_with_text + 1, true)
-            }
-            Kind::End(name) if name == "tr" => full_rows += usize::from(std::mem::take(&mut cells_with_text) > 1),
-            Kind::End(name) if name == "table" => break,
-            _ => {}
-        }
-    }
-    // Receipts mark their tables as presentation, and layouts use `<th>` for columns that stack.
-    let is_declared = has_header && table.get("role").is_none() && table.get("cellpadding").is_none();
-    is_declared || (full_rows > 1 && !has_blocks)
-}
-
-/// Spaces, and the characters that hand-coded mail pads with.
-fn is_blank(text: &str) -> bool {
-    text.chars().all(|c| c.is_whitespace() || matches!(c, '\u{200b}'..='\u{200d}' | '\u{34f}' | '\u{ad}' | '\u{feff}'))
 }
 
 /// What separates the next line from the last.
@@ -135,6 +90,10 @@ impl Reader {
             }
             "img" => match tag.get("alt").map(str::trim).filter(|alt| !is_blank(alt)) {
                 Some(alt) if self.link.is_some() => self.text(&format!(" {alt} ")),
+                Some(alt) if marker::sole(alt).is_some() => {
+                    self.push_space();
+                    self.line.0.push(Span::Description(alt.to_owned()));
+                }
                 Some(alt) => self.text(&format!("[{alt}]")),
                 None => {}
             },
@@ -163,10 +122,7 @@ impl Reader {
             "sup" => self.is_superscript = false,
             "rt" => self.text(")"),
             "td" | "th" if self.table.is_some() => {
-                let row = self.table.as_mut().and_then(|table| table.rows.last_mut());
-                if let Some(cell) = row.and_then(|row| row.iter_mut().rfind(|cell| cell.is_open)) {
-                    (cell.phrase, cell.is_open) = (std::mem::take(&mut self.line), false);
-                }
+                self.table.iter_mut().for_each(|table| table.close_cell(std::mem::take(&mut self.line)));
             }
             "caption" if self.table.is_some() => {
                 let table = self.table.take();
@@ -238,14 +194,17 @@ impl Reader {
     }
 
     fn start_cell(&mut self, tag: &Tag) {
-        let alignment = tag.get("style").and_then(|style| css::property(style, "text-align")).or(tag.get("align"));
+        let alignment = style(tag, "text-align").or(tag.get("align"));
         let is_right_aligned = alignment.is_some_and(|side| side.eq_ignore_ascii_case("right"));
-        let span = tag.get("colspan").and_then(|span| span.trim().parse().ok()).unwrap_or(1_usize).clamp(1, 50);
-        if let Some(row) = self.table.as_mut().and_then(|table| table.rows.last_mut()) {
-            let text_at = if is_right_aligned { span - 1 } else { 0 };
-            let cell =
-                |at| Cell { is_header: tag.name == "th", is_right_aligned, is_open: at == text_at, ..Cell::default() };
-            row.extend((0..span).map(cell));
+        let span = |name| tag.get(name).and_then(|span| span.trim().parse().ok()).unwrap_or(1_usize).clamp(1, 50);
+        if let Some(table) = &mut self.table {
+            let cell = Cell {
+                is_header: tag.name == "th",
+                is_right_aligned,
+                rows_below: span("rowspan") - 1,
+                ..Cell::default()
+            };
+            table.open_cell(cell, span("colspan"));
         }
     }
 
@@ -274,9 +233,6 @@ impl Reader {
 
     fn preformatted(&mut self, text: &str) {
         for piece in text.split_inclusive('\n') {
-            if self.line.0.is_empty() && piece != "\n" {
-                self.line.0.push(Span::Whole(CODE_INDENT.into()));
-            }
             self.line.0.push(Span::Whole(piece.trim_end_matches('\n').to_owned()));
             if piece.ends_with('\n') {
                 self.end_line(Gap::Line);
@@ -312,7 +268,7 @@ impl Reader {
         let line = std::mem::take(&mut self.line);
         if !line.0.is_empty() {
             self.push(match self.underline {
-                _ if self.pre_depth > 0 => Block::Verbatim(line),
+                _ if self.pre_depth > 0 => Block::Verbatim(line, "    "),
                 Some(underline) if gap != Gap::Line => Block::Heading(line, underline),
                 _ => Block::Prose(line),
             });

@@ -15,6 +15,8 @@ const WIDEST: usize = 120;
 #[derive(Default)]
 pub(super) struct Table {
     pub(super) rows: Vec<Vec<Cell>>,
+    /// The column that takes the text being read.
+    open: usize,
 }
 
 #[derive(Default)]
@@ -22,11 +24,28 @@ pub(super) struct Cell {
     pub(super) phrase: Phrase,
     pub(super) is_header: bool,
     pub(super) is_right_aligned: bool,
-    /// Whether its text is still being read. A cell that spans columns leaves the others empty.
-    pub(super) is_open: bool,
+    /// How many rows under it the cell covers too.
+    pub(super) rows_below: usize,
 }
 
 impl Table {
+    /// Adds a cell to the last row, after the places that cells above cover. One that spans leaves its other places empty.
+    pub(super) fn open_cell(&mut self, cell: Cell, columns: usize) {
+        let Some((row, above)) = self.rows.split_last_mut() else { return };
+        while let Some(covering) =
+            above.last().and_then(|above| above.get(row.len())).filter(|above| above.rows_below > 0)
+        {
+            row.push(Cell { rows_below: covering.rows_below - 1, ..Cell::default() });
+        }
+        self.open = row.len() + if cell.is_right_aligned { columns - 1 } else { 0 };
+        row.extend((0..columns).map(|_| Cell { phrase: Phrase::default(), ..cell }));
+    }
+
+    pub(super) fn close_cell(&mut self, phrase: Phrase) {
+        if let Some(cell) = self.rows.last_mut().and_then(|row| row.get_mut(self.open)) {
+            cell.phrase = phrase;
+        }
+    }
     pub(super) fn has_values(&self) -> bool {
         self.rows.iter().flatten().any(|cell| cell.phrase.has_values())
     }

@@ -116,3 +116,10 @@ fn a_named_or_declared_encoding_is_read() {
     assert_eq!(mail.text(), "日本\n");
     assert!(!mail.html().contains("shift_jis"));
 }
+
+#[test]
+fn a_header_that_will_not_be_one_is_warned_about() {
+    let sandbox = Sandbox::new();
+    sandbox.try_compose("a.md", "Date: today\nBcc: b@example.org\n\nHi", &[]).ok().says("a.md:2").says("sent as text");
+    sandbox.try_compose("a.md", "Subject: Hi\nReminder: keys\n\nHi", &[]).ok().says("a.md:2").says("is not sent");
+}

@@ -18,6 +18,7 @@ fn the_ending_or_the_flag_picks_the_format() {
     sandbox.run(&["compose", "mail/note.md", "-o", "a.MHT"]).ok();
     assert_eq!(sandbox.mail("a.MHT").tree(), "related[text/html, image/png]");
     assert!(!sandbox.mail("a.MHT").raw.contains("b@example.org"));
+    sandbox.run(&["compose", "mail/note.md", "-o", "other.md"]).exits(2).says("--format");
     sandbox.run(&["compose", "mail/note.md", "--format", "text"]).ok();
     assert_eq!(sandbox.read("note.txt"), b"Hello [dot]\n");
     let html = sandbox.run(&["compose", "mail/note.md", "--format", "html", "-o", "-"]);

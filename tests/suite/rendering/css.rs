@@ -49,7 +49,7 @@ fn linked_sheets_and_their_imports_are_read() {
 fn conditional_comments_change_only_in_their_images() {
     let (sandbox, comment) = (
         Sandbox::new(),
-        "<!--[if gte mso 9]><xml><o:AllowPNG/></xml><v:rect  Fill='true'>\n<w:anchorlock/><![endif]-->",
+        "<!--[if gte mso 9]><xml><o:AllowPNG/></xml><v:rect  Fill='true'>\n<w:anchorlock/><![endif]--><![if !vml]>x<![endif]>",
     );
     let html = format!(
         "<html><body>{comment}<!--[if mso]><v:fill src=\"t.png\" /><![endif]--><!--[if !mso]><!--><p>Hi</p><!--<![endif]-->"
@@ -64,6 +64,7 @@ fn conditional_comments_change_only_in_their_images() {
 fn one_malformed_declaration_is_a_warning() {
     let content = page("<style>p{margin:0}</style><p style=\"color red; font-weight:bold\">Hi");
     assert_eq!(codes(&content), ["malformed-css"]);
+    assert_eq!(codes(&page("<style>p{ & b{color:red} }</style><p>Hi")), ["malformed-css"]);
     assert!(content.html().contains("margin:0") && content.html().contains("bold"));
 }
 

@@ -138,7 +138,10 @@ fn a_missing_or_false_image_is_refused_on_its_line() {
         .write("cut.png", &png(99, 99, 0)[..60])
         .write("empty.png", "")
         .write("bad.svg", "<svg><g></svg>");
-    for name in ["gone.png", "text.png", "cut.png", "empty.png", "bad.svg", "data:image/png;base64,@@", "cid:logo"] {
+    sandbox.write("cut.jpg", &photo(99, 99, 1)[..800]);
+    for name in
+        ["cut.jpg", "gone.png", "text.png", "cut.png", "empty.png", "bad.svg", "data:image/png;base64,@@", "cid:logo"]
+    {
         sandbox.try_compose("a.md", format!("Hi\n\n![]({name})"), &[]).exits(1).says("a.md:3").says("help:");
     }
 }

@@ -28,6 +28,11 @@ fn extensions_give_html_that_mail_can_show() {
 fn bare_urls_and_addresses_become_links() {
     for (markdown, url) in [
         ("See https://example.com/a_b_c?x=1&y=2.", "https://example.com/a_b_c?x=1&amp;y=2"),
+        ("é\n\nhttps://example.com/__main__.html", "https://example.com/__main__.html"),
+        ("_See https://example.com/a-_b_-c_", "https://example.com/a-_b_-c"),
+        ("<https://example.com/__a__.b>", "https://example.com/__a__.b"),
+        ("[a](https://example.com/__a__.b)", "https://example.com/__a__.b"),
+        ("<p><a href=\"https://example.com/__a__.b\">a</a></p>", "https://example.com/__a__.b"),
         ("(www.example.com)", "https://www.example.com"),
         ("Ask a.b@example.org, please", "mailto:a.b@example.org"),
         ("詳細はhttps://example.com/aをご覧ください。", "https://example.com/a"),
@@ -107,9 +112,12 @@ fn what_cannot_work_is_warned_about_on_its_line() {
 #[test]
 fn no_text_vanishes_into_a_tag() {
     assert_eq!(bare("Dear <your name>, use Vec<String>.").text(), "Dear <your name>, use Vec<String>.\n");
+    for text in ["cp <source> <input> <your-name>", "if a<b and c>d then", "The <style> tag"] {
+        assert_eq!(bare(text).text().trim_end(), text);
+    }
     assert_has(&bare("<svg><path d='M0'/></svg> <o:p></o:p>").html(), "<path d=");
     let sandbox = crate::support::Sandbox::new();
-    for start in ["The <style> tag", "A <TITLE> here", "<script>", "<!-- a note", "<div title=\"a"] {
+    for start in ["<style>", "<TITLE>", "<script>", "<!-- a note", "<div title=\"a"] {
         sandbox.try_compose("a.md", format!("Hi\n\n{start}\n\nRest"), &[]).exits(1).says("a.md:3").says("never closed");
     }
     assert_eq!(bare("::: box\n```\ncode").text(), "    code\n");

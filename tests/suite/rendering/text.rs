@@ -71,3 +71,12 @@ fn a_hand_written_text_part_is_used_as_it_is() {
     let mail = sandbox.compose("a.md", "---\ntext: plain.txt\n---\n# Other", &["--var", "name=A & B"]);
     assert_eq!(mail.text(), "Hi  A & B\n\nhttps://example.com/?n=A%20%26%20B\n");
 }
+
+#[test]
+fn spans_and_styles_shape_the_text_as_they_do_the_page() {
+    let spanned = "<table><tr><th>Day<th>Item<tr><td rowspan=2>Mon<td>Tea<tr><td>Cake</table>";
+    assert_eq!(page(spanned).text(), "Day  Item\n---  ----\nMon  Tea\n     Cake\n");
+    assert_eq!(page("<span style=display:block>A</span><span style=display:block>B</span>").text(), "A\nB\n");
+    let price = "<div style=display:flex><span style=text-decoration:line-through>$10</span><span>$5</span></div>";
+    assert_eq!(page(price).text(), "~~$10~~ $5\n");
+}

@@ -5,9 +5,22 @@ use crate::support::Sandbox;
 
 #[test]
 fn cells_are_tested_as_a_person_would() {
-    for (cell, shown) in
-        [("FALSE", "n"), ("no", "n"), ("0", "n"), ("", "n"), (" ", "n"), ("TRUE", "y"), ("yes", "y"), ("Ada", "y")]
-    {
+    for (cell, shown) in [
+        ("FALSE", "n"),
+        ("ЛОЖЬ", "n"),
+        ("0%", "n"),
+        ("USD 0.00", "n"),
+        ("$ -", "n"),
+        ("10%", "y"),
+        ("Room 0", "y"),
+        ("no", "n"),
+        ("0", "n"),
+        ("", "n"),
+        (" ", "n"),
+        ("TRUE", "y"),
+        ("yes", "y"),
+        ("Ada", "y"),
+    ] {
         assert_eq!(
             text("{% if v %}y{% else %}n{% endif %}{{ 'n' if not v else 'y' }}", json!({"v": cell})),
             shown.repeat(2),
@@ -16,6 +29,8 @@ fn cells_are_tested_as_a_person_would() {
     }
     for (test, cell, shown) in [
         ("v > 100", "9", "n"),
+        ("v > 100", "$1,234", "y"),
+        ("v > 1", "1.234", "y"),
         ("v > 100", "250.5", "y"),
         ("v == 5", "5", "y"),
         ("v == '007'", "7", "n"),
@@ -27,7 +42,9 @@ fn cells_are_tested_as_a_person_would() {
             "{test} on {cell}"
         );
     }
-    assert!(refusal("{% if v > 100 %}y{% endif %}", json!({"v": "many"})).contains("many"));
+    for cell in ["many", "1.234", "1,234", "1.234 €"] {
+        assert!(refusal("{% if v > 100 %}y{% endif %}", json!({"v": cell})).contains(cell));
+    }
 }
 
 #[test]
@@ -100,4 +117,42 @@ fn compose_takes_values_from_flags_and_files() {
     }
     sandbox.write("d.json", "{\n\"a\": }").try_compose("a.md", "Hi", &["--data", "d.json"]).exits(1).says("d.json:2");
     assert_eq!(sandbox.compose("a.md", "{{ a }}", &[]).text(), "{{ a }}\n");
+}
+
+#[test]
+fn filters_on_lists_read_cells_as_conditions_do() {
+    let row = || json!({"all": [{"n": "100", "paid": "no"}, {"n": "9", "paid": "yes"}]});
+    for (expression, shown) in [
+        ("all | selectattr('paid') | join(attribute='n')", "9"),
+        ("all | rejectattr('paid') | map(attribute='n') | join", "100"),
+        ("all | sort(attribute='n') | map(attribute='n') | join(' ')", "9 100"),
+        ("all | map(attribute='n') | max", "100"),
+        ("all | map(attribute='paid') | min", "no"),
+        ("all | sum(attribute='n')", "109"),
+    ] {
+        assert_eq!(text(&format!("{{{{ {expression} }}}}"), row()), shown);
+    }
+    refusal("{{ all | selectattr('piad') | length }}", row());
+    refusal("{{ all | map(attribute='m') | join }}", row());
+}
+
+#[test]
+fn no_value_is_never_mailed_as_a_word() {
+    for expression in ["v | title", "v | upper", "v | trim", "v | string", "'a' ~ v", "[v] | join", "'%s' | format(v)"]
+    {
+        assert!(refusal(&format!("{{{{ {expression} }}}}"), json!({"v": null})).contains("no value"), "{expression}");
+    }
+    assert_eq!(text("{{ v | title | default('there') }}", json!({"v": null})), "there");
+}
+
+#[test]
+fn values_keep_their_digits_and_their_lines() {
+    let yaml = "---\nall: [+4930123, 1.10, 1e3, 0x10, 007, 89014103211118510720123, 5]\ntitle: Hi {{ v }}\nblog: {{ page.x }}\n---\n";
+    assert_eq!(
+        text(&format!("{yaml}{{{{ all }}}}"), json!({"v": 1})),
+        "+4930123, 1.10, 1e3, 0x10, 007, 89014103211118510720123, 5"
+    );
+    assert_eq!(text(&format!("{yaml}{{{{ title }}}}"), json!({"v": "*a*"})), "Hi *a*");
+    assert!(refusal("{{ v }}", json!({"v": 8.9014103211118e19})).contains("more digits"));
+    assert_eq!(text("```\n{{ v }}\n```", json!({"v": "a\nb"})), "    a\n    b");
 }

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
+use crate::data;
 use crate::failure::{Failure, Result};
 
 pub(crate) type Variables = serde_json::Map<String, Value>;
@@ -52,27 +53,16 @@ fn read(file: &Path) -> Result<Variables> {
 }
 
 fn from_yaml(text: &str) -> Result<Value> {
-    let mut options = serde_saphyr::Options::default();
-    // `NO` is Norway and `00731` an order.
-    (options.strict_booleans, options.leading_zero_numbers_as_strings, options.with_snippet) = (true, true, false);
-    serde_saphyr::from_str_with_options(text, options)
+    data::from_yaml(text)
         .map_err(|error| malformed("YAML", &error.to_string(), error.location().map(|place| place.line() as usize)))
 }
 
 fn from_toml(text: &str) -> Result<Value> {
-    fn convert(value: toml::Value) -> Value {
-        match value {
-            toml::Value::Datetime(time) => time.to_string().into(),
-            toml::Value::Array(items) => items.into_iter().map(convert).collect(),
-            toml::Value::Table(table) => table.into_iter().map(|(key, value)| (key, convert(value))).collect(),
-            scalar => serde_json::to_value(scalar).unwrap_or_default(),
-        }
-    }
     let line = |at: usize| text.bytes().take(at).filter(|&b| b == b'\n').count() + 1;
     let table = text.parse().map_err(|error: toml::de::Error| {
         malformed("TOML", error.message(), error.span().map(|span| line(span.start)))
     })?;
-    Ok(convert(toml::Value::Table(table)))
+    Ok(data::from_toml(toml::Value::Table(table)))
 }
 
 fn malformed(format: &str, cause: &str, line: Option<usize>) -> Failure {

@@ -1,0 +1,52 @@
+//! Lines that were meant as headers and will not be: in the body, or under a key that means nothing.
+
+use super::{Document, Key, typed};
+use crate::error::{Warning, quote};
+
+const HEADERS: [&str; 9] = [
+    "auto-submitted",
+    "disposition-notification-to",
+    "importance",
+    "list-unsubscribe",
+    "message-id",
+    "precedence",
+    "return-path",
+    "sender",
+    "sensitivity",
+];
+/// How far into a body a recipient's line is looked for.
+const OPENING_LINES: usize = 12;
+
+/// For a key that became a variable. Among bare header lines it may also be the first line of the text.
+pub(super) fn of_variable(name: &str, is_bare: bool, body: &str) -> Option<Warning> {
+    let key = name.to_ascii_lowercase().replace('_', "-");
+    let is_used = body.contains('{') && body.contains(&key.replace('-', "_"));
+    let hint = match &*key {
+        _ if is_used => return None,
+        "list-unsubscribe" => "write `unsubscribe`",
+        "message-id" => "give `--message-id`",
+        _ if HEADERS.contains(&&*key) => "put it under `headers:`",
+        _ if is_bare => "put a header under `headers:`, and text below a blank line",
+        _ => return None,
+    };
+    Some(
+        Warning::new("stray-header", format!("{} is not a key, so this line is not sent", quote(name))).with_hint(hint),
+    )
+}
+
+/// For a document without front matter, whose readers would all see a `Bcc` line.
+pub(super) fn in_body(document: &Document) -> Option<Warning> {
+    let names_recipient = |line: &&str| {
+        let key =
+            typed::split_key(line).filter(|(_, value)| value.contains('@')).and_then(|(name, _)| Key::parse(name));
+        matches!(key, Some(Key::To | Key::Cc | Key::Bcc))
+    };
+    let (index, line) =
+        document.body.lines().take(OPENING_LINES).enumerate().find(|(_, line)| names_recipient(line))?;
+    let warning = Warning::new("stray-header", format!("{} is sent as text, not as a header", quote(line)));
+    Some(
+        warning
+            .with_hint("put the headers between two `---` lines, at the very top")
+            .on_line(document.body_line + index),
+    )
+}

@@ -1,0 +1,117 @@
+//! minijinja's own filters, taught what `none` and a spreadsheet's cells mean.
+
+use minijinja::value::{Kwargs, Rest, Value, ValueKind, ValueOrKwargs};
+use minijinja::{Environment, Error, State, filters};
+
+use super::{cell, mistake, wrap};
+use crate::error::quote;
+
+type Filter = fn(&Value, &mut State<'_, '_>, Vec<Value>) -> Result<Value, Error>;
+
+pub(super) fn register(environment: &mut Environment<'_>) {
+    macro_rules! around {
+        ($filter:expr => $($name:ident),*) => {$(
+            let (builtin, filter): (_, Filter) = (Value::from_function(filters::$name), $filter);
+            environment.add_filter(stringify!($name), move |state: &mut State<'_, '_>, arguments: Rest<ValueOrKwargs>| {
+                filter(&builtin, state, arguments.into_values())
+            });
+        )*};
+    }
+    around!(on_text => upper, lower, title, capitalize, trim, replace, indent, string, format);
+    around!(join => join);
+    around!(select => select, reject);
+    around!(select_by_attribute => selectattr, rejectattr);
+    around!(sort => sort);
+    environment.add_filter("min", |state: &mut State<'_, '_>, items: Value| {
+        state.apply_filter("sort", &[items])?.get_item(&0.into())
+    });
+    environment.add_filter("max", |state: &mut State<'_, '_>, items: Value| {
+        state.apply_filter("sort", &[items])?.get_item(&(-1).into())
+    });
+    environment.add_filter("abs", |value: &Value| filters::abs(cell::number(value)?));
+    environment.add_filter("sum", |state: &mut State<'_, '_>, items: &Value, options: Kwargs| {
+        let attribute = options.get("attribute")?;
+        let numbers: Result<Vec<_>, _> =
+            items.try_iter()?.map(|item| cell::number(&key_of(&item, attribute))).collect();
+        options.assert_all_used()?;
+        filters::sum(state, numbers?.into(), None, None, Kwargs::from_iter::<[(&str, Value); 0]>([]))
+    });
+    environment.add_function("__text", |value: &Value| present(value).map(|()| value.clone()));
+}
+
+/// minijinja would spell `none` as `None`.
+fn present(value: &Value) -> Result<(), Error> {
+    if value.is_none() {
+        Err(wrap(mistake("a part of this text has no value", "give it one, or add `| default(\"…\")`")))
+    } else {
+        Ok(())
+    }
+}
+
+/// `none` stays `none`, so that `default` covers it and printing refuses it.
+fn on_text(builtin: &Value, state: &mut State<'_, '_>, arguments: Vec<Value>) -> Result<Value, Error> {
+    if let Some(none) = arguments.first().filter(|text| text.is_none()) {
+        return Ok(none.clone());
+    }
+    arguments.iter().try_for_each(present)?;
+    builtin.call(state, &arguments)
+}
+
+fn join(builtin: &Value, state: &mut State<'_, '_>, arguments: Vec<Value>) -> Result<Value, Error> {
+    let (items, attribute) = (items(&arguments)?, option(&arguments, "attribute"));
+    for item in items.iter().map(|item| key_of(item, attribute.as_str())) {
+        present(&item)?;
+        state.apply_filter("string", &[item])?;
+    }
+    on_text(builtin, state, arguments)
+}
+
+fn select(builtin: &Value, state: &mut State<'_, '_>, mut arguments: Vec<Value>) -> Result<Value, Error> {
+    arguments.extend((arguments.len() == 1).then(|| "__truth".into()));
+    builtin.call(state, &arguments)
+}
+
+fn select_by_attribute(builtin: &Value, state: &mut State<'_, '_>, mut arguments: Vec<Value>) -> Result<Value, Error> {
+    keys(&items(&arguments)?, arguments.get(1).and_then(Value::as_str))?;
+    arguments.extend((arguments.len() == 2).then(|| "__truth".into()));
+    builtin.call(state, &arguments)
+}
+
+/// Cells that are all numbers are sorted as numbers.
+fn sort(builtin: &Value, state: &mut State<'_, '_>, arguments: Vec<Value>) -> Result<Value, Error> {
+    let (items, attribute) = (items(&arguments)?, option(&arguments, "attribute"));
+    let keys = keys(&items, attribute.as_str().filter(|names| !names.contains(',')))?;
+    let Some(numbers) = keys.iter().map(cell::as_number).collect::<Option<Vec<_>>>() else {
+        return builtin.call(state, &arguments);
+    };
+    let is_reversed =
+        option(&arguments, "reverse").is_true() || arguments.get(1).is_some_and(|flag| *flag == true.into());
+    let mut pairs: Vec<_> = numbers.into_iter().zip(items).collect();
+    pairs.sort_by(|(a, _), (b, _)| if is_reversed { b.cmp(a) } else { a.cmp(b) });
+    Ok(pairs.into_iter().map(|(_, item)| item).collect())
+}
+
+fn items(arguments: &[Value]) -> Result<Vec<Value>, Error> {
+    arguments.first().map_or_else(|| Ok(Vec::new()), |items| Ok(items.try_iter()?.collect()))
+}
+
+fn option(arguments: &[Value], name: &str) -> Value {
+    let options = arguments.get(1..).and_then(<[_]>::last).filter(|last| last.kind() == ValueKind::Map);
+    options.and_then(|options| options.get_attr(name).ok()).unwrap_or_default()
+}
+
+fn key_of(item: &Value, attribute: Option<&str>) -> Value {
+    let step = |value: Value, name: &str| {
+        value.get_item(&name.parse::<usize>().map_or_else(|_| name.into(), Value::from)).unwrap_or_default()
+    };
+    attribute.into_iter().flat_map(|path| path.split('.')).fold(item.clone(), step)
+}
+
+/// Each item's attribute. One that no item has is a misspelling.
+fn keys(items: &[Value], attribute: Option<&str>) -> Result<Vec<Value>, Error> {
+    let keys: Vec<_> = items.iter().map(|item| key_of(item, attribute)).collect();
+    match attribute.filter(|_| !keys.is_empty() && keys.iter().all(Value::is_undefined)) {
+        Some(name) => Err(wrap(mistake(format!("no item has {}", quote(name)), "check its spelling"))),
+        None => Ok(keys),
+    }
+}
