@@ -61,6 +61,11 @@ mod render;
 pub mod smtp;
 mod template;
 
+/// Compiles the manual's example.
+#[cfg(all(doctest, feature = "smtp"))]
+#[doc = include_str!("../docs/library.md")]
+struct Manual;
+
 pub use address::Mailbox;
 pub use archive::{Archive, ArchiveBuilder, Links, Part, Shell};
 pub use assets::Assets;

@@ -7,6 +7,7 @@ mod composing;
 mod limits;
 mod lists;
 mod mailings;
+mod manual;
 mod preview;
 mod rendering;
 mod sending;
