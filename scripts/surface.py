@@ -3,7 +3,7 @@
 
 usage: surface.py [--check]
 
-Run `cargo build` and `cargo doc --no-deps` first. Without --check, new lines are added to .ci/surface.txt. No line is
+Run `cargo build` and `cargo doc --no-deps` first. Without --check, new lines are added to docs/surface.txt. No line is
 ever removed by this script: a line that the code no longer has is a broken promise.
 """
 
@@ -16,7 +16,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 PROJECT = Path(__file__).resolve().parent.parent
-LISTING = PROJECT / ".ci" / "surface.txt"
+LISTING = PROJECT / "docs" / "surface.txt"
 DOCS = PROJECT / "target" / "doc" / "mhtmail"
 BINARY = PROJECT / "target" / "debug" / "mhtmail"
 
