@@ -142,7 +142,7 @@ fn journal_beside(files: &[Saved]) -> Result<PathBuf> {
 }
 
 fn survey(files: &[Saved], setup: &Setup, global: &Global) -> Result<(Roll, Overview)> {
-    let mut roll = Roll::new(Keys::MessageId, files.iter().map(|file| file.path.clone()).collect());
+    let mut roll = Roll::new(Keys::MessageId, files.iter().map(|file| file.path.clone()).collect(), files.len());
     let (mut overview, bar) = (Overview::default(), Bar::new("checking", files.len(), global));
     let enter = |(index, read): (usize, Result<(Message, Digest, String)>)| {
         bar.advance();

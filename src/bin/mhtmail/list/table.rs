@@ -46,7 +46,7 @@ impl Row {
 }
 
 pub(super) fn spool() -> SpooledTempFile {
-    SpooledTempFile::new(4 << 20)
+    SpooledTempFile::new(1 << 20)
 }
 
 pub(super) struct TableWriter {

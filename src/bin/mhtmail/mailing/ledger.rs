@@ -1,5 +1,6 @@
 //! A roll laid beside the journal: who is still due, and whether this is the mailing that it seems to be.
 
+use std::cell::LazyCell;
 use std::collections::HashSet;
 use std::path::Path;
 
@@ -134,7 +135,8 @@ impl Ledger {
             return Ok(());
         }
         self.refuse_changes(roll)?;
-        let fingerprints: HashSet<_> = due.iter().filter_map(|job| roll.entries[job.entry].fingerprint).collect();
+        let fingerprints =
+            LazyCell::new(|| HashSet::from_iter(due.iter().filter_map(|job| roll.entries[job.entry].fingerprint)));
         let is_other = |other: &Mailing| other.has_begun && self.mailing.as_ref().is_none_or(|own| own.id != other.id);
         let mut others = self.journal.mailings()?.into_iter().rev().filter(|other| is_other(other) && !due.is_empty());
         others.try_for_each(|other| self.refuse_copy(&other, roll, &fingerprints))

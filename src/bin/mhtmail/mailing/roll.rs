@@ -106,8 +106,9 @@ pub(crate) struct Roll {
 }
 
 impl Roll {
-    pub(crate) fn new(keys: Keys, files: Vec<PathBuf>) -> Self {
-        Self { keys, files, entries: Vec::new(), owners: HashMap::new(), repeats: 0, last_fault: None }
+    pub(crate) fn new(keys: Keys, files: Vec<PathBuf>, count: usize) -> Self {
+        let (entries, owners) = (Vec::with_capacity(count), HashMap::with_capacity(count));
+        Self { keys, files, entries, owners, repeats: 0, last_fault: None }
     }
 
     /// Adds a message. If its key is taken, it is a repeat or invalid.

@@ -39,7 +39,7 @@ impl Merge<'_> {
 
     /// Checks every row, and prints the warnings.
     pub(crate) fn survey(&self, global: &Global) -> Result<(Roll, Overview)> {
-        let mut roll = Roll::new(Self::keys(self.rows, self.key), vec![self.rows.file().to_owned()]);
+        let mut roll = Roll::new(Self::keys(self.rows, self.key), vec![self.rows.file().to_owned()], self.rows.len());
         let (mut overview, mut warnings) = (Overview::default(), Vec::new());
         let bar = Bar::new("checking", self.rows.len(), global);
         let enter = |checked: Result<(Entry, Result<Option<Made>>)>| {
