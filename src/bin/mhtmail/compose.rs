@@ -151,8 +151,7 @@ fn message(args: &Args, setup: &Setup, content: &Content) -> Result<(Message, Pr
 }
 
 fn save(args: &Args, content: Content, message: Option<&Message>, format: Format, target: &Path) -> Result<()> {
-    let is_piped = output::is_standard(target) || target == Path::new("/dev/stdout");
-    if message.is_some() && is_piped && !content.bcc().is_empty() && !args.draft {
+    if message.is_some() && output::is_piped(target) && !content.bcc().is_empty() && !args.draft {
         return Err(Failure::new(
             "a message with Bcc is not written to standard output: the next program might show Bcc to everyone",
         )
@@ -173,7 +172,7 @@ fn save(args: &Args, content: Content, message: Option<&Message>, format: Format
 }
 
 fn summarize(target: &Path, message: Option<&Message>, args: &Args, global: &Global) -> Result<()> {
-    if output::is_standard(target) {
+    if output::is_piped(target) {
         return Ok(());
     }
     if global.json && !args.send {

@@ -102,7 +102,7 @@ impl Args {
     }
 
     fn purpose(&self, global: &Global) -> Result<Purpose> {
-        let is_piped = self.output.as_deref().is_some_and(|out| output::is_standard(out) || out == "/dev/stdout");
+        let is_piped = self.output.as_deref().is_some_and(output::is_piped);
         if self.inputs().filter(|input| output::is_standard(input)).count() > 1 {
             return Err(Failure::usage("only one input can come from standard input").with_hint("name a file"));
         }

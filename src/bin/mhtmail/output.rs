@@ -13,6 +13,11 @@ pub(crate) fn is_standard(path: &Path) -> bool {
     path == Path::new("-")
 }
 
+/// Whether what is written to `path` goes to standard output.
+pub(crate) fn is_piped(path: &Path) -> bool {
+    is_standard(path) || path == Path::new("/dev/stdout")
+}
+
 /// A file or standard output being written. A file is left as it was until [`finish`](Self::finish).
 pub(crate) struct Output {
     writer: BufWriter<Box<dyn Write + Send>>,
