@@ -21,17 +21,35 @@ pub(super) enum Step {
     Data,
 }
 
-const QUOTA_PHRASES: [&str; 7] = [
+const QUOTA_PHRASES: &[&str] = &[
     "submissionquotaexceeded",
     "outboundspamexception",
     "daily message quota",
     "sending quota",
     "sending limit",
     "daily limit",
+    "hourly limit",
+    "messaging limit",
+    "max emails per",
     "relay limit exceeded",
 ];
-const SENDER_PHRASES: [&str; 4] =
-    ["sender address rejected", "sendasdenied", "sender verify failed", "permissions to send as"];
+const LOGIN_PHRASES: &[&str] = &[
+    "authentication required",
+    "authentication is required",
+    "auth is required",
+    "not authenticated",
+    "must authenticate",
+];
+const SENDER_PHRASES: &[&str] = &[
+    "sender address rejected",
+    "sender address not",
+    "from address is not",
+    "address is not verified",
+    "sendasdenied",
+    "sender verify failed",
+    "permissions to send as",
+];
+const RELAY_PHRASES: &[&str] = &["relay access", "relaying", "relay not", "unable to relay", "rcpthosts"];
 
 impl Reply {
     /// Reads whole CRLF lines.
@@ -66,21 +84,23 @@ impl Reply {
     /// Servers put off refusing a login or a sender until `RCPT` or the final dot, so the step alone does not tell.
     pub(super) fn cause(&self, step: Step) -> Cause {
         let (status, is_permanent) = (self.status(), self.class() == 5);
-        if (is_permanent && status == "4.5") || self.mentions(&QUOTA_PHRASES) {
+        // A full mailbox is over its quota too, but has the status 2.2.
+        let is_over_quota = status == "4.5" || (status.starts_with("7.") && self.mentions(&["quota exceeded"]));
+        if (is_permanent && is_over_quota) || self.mentions(QUOTA_PHRASES) {
             return Cause::Quota;
         }
-        if matches!(self.code, 530 | 534 | 535 | 538) {
+        if matches!(self.code, 530 | 534 | 535 | 538) || (is_permanent && self.mentions(LOGIN_PHRASES)) {
             return Cause::Login;
         }
         if self.code == 421 {
             return Cause::Connection;
         }
-        if is_permanent && (matches!(status, "1.7" | "1.8") || self.mentions(&SENDER_PHRASES)) {
+        if is_permanent && (matches!(status, "1.7" | "1.8") || self.mentions(SENDER_PHRASES)) {
             return Cause::Sender;
         }
         let is_too_large = status == "3.4" || (self.code == 552 && step == Step::Sender);
         // A policy, such as "relay access denied", would meet the next address too.
-        let is_policy = status.starts_with("7.") || self.mentions(&["relay access", "relaying", "relay not"]);
+        let is_policy = status.starts_with("7.") || self.mentions(RELAY_PHRASES);
         match step {
             _ if is_too_large => Cause::Message,
             Step::Sender if is_permanent => Cause::Sender,

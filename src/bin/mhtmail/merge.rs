@@ -139,7 +139,8 @@ impl Args {
         }
         let path = self.journal.path(if is_file { &self.file } else { Path::new("-") });
         let document = is_file.then(|| fs::read(&self.file).map_err(|error| Failure::io("read", &self.file, &error)));
-        let document = document.transpose()?.map(mailing::Digest::of);
+        let file = suppress::lasting_name(&self.file, &path).unwrap_or_else(|_| self.file.display().to_string());
+        let document = document.transpose()?.map(|bytes| (file, mailing::Digest::of(bytes)));
         let identity = Identity { name, is_named, is_resumed: self.resume, document, suppressions: Vec::new() };
         let mut ledger = Ledger::hold(&path, identity, &Merge::keys(rows, key))?;
         let files = suppress::with_remembered(&self.suppress, &ledger.remembered_suppressions()?, &path)?;

@@ -87,7 +87,7 @@ fn a_renamed_copy_is_stopped() {
     club.has_mailed(1..=3);
 
     club.sandbox.write("copy.md", LETTER).write("list.csv", list([4]));
-    copy(&[]).exits(1).says("this document went out already");
+    copy(&[]).exits(1).says("latest mailing is `news`");
 }
 
 #[test]
@@ -169,4 +169,61 @@ fn a_piped_document_needs_a_name() {
     send(&["--mailing", "news"]).ok();
     club.send(&[]).ok();
     club.has_mailed([1]);
+}
+
+#[test]
+fn a_forgotten_mailing_name_starts_and_resumes_nothing() {
+    for has_earlier_issue in [false, true] {
+        let club = Club::new(3);
+        if has_earlier_issue {
+            club.send(&[]).ok();
+        }
+        club.sandbox.write("news.md", format!("{LETTER}November")).write("list.csv", list([4, 1, 2, 3]));
+        club.send(&["--mailing", "nov", "--limit", "2"]).ok();
+        club.sandbox.write("news.md", format!("{LETTER}November!"));
+        for flags in [&[][..], &["--resume"]] {
+            club.send(flags).exits(1).says("--mailing nov");
+        }
+        club.send(&["--mailing", "nov", "--resume"]).ok();
+        club.has_mailed((1..=4).chain((1..=3).filter(|_| has_earlier_issue)));
+    }
+}
+
+#[test]
+fn an_unfinished_mailing_is_known_when_renamed_and_corrected() {
+    let club = Club::new(3);
+    club.send(&["--limit", "2"]).ok();
+    std::fs::remove_file(club.sandbox.path("news.md")).unwrap();
+    club.sandbox.write("final.md", format!("{LETTER}!"));
+    club.run(&["merge", "final.md", "--list", "list.csv", "--send"]).exits(1).says("--mailing news");
+    club.has_mailed(1..=2);
+}
+
+#[test]
+fn a_running_number_that_moves_mails_nobody_twice() {
+    let club = Club::new(0);
+    club.sandbox.write("list.csv", "email,name,no\nm1@example.org,A,1\nm2@example.org,B,2\n");
+    club.send(&["--key", "no"]).ok();
+    club.sandbox.write("list.csv", "email,name,no\nm3@example.org,C,1\nm1@example.org,A,2\nm2@example.org,B,3\n");
+    club.send(&["--key", "no", "--resume"]).exits(1).says("list.csv:4").says("m3@example.org gets nothing");
+    club.has_mailed(1..=2);
+}
+
+#[test]
+fn the_next_mailing_is_reminded_of_those_who_left() {
+    let club = Club::new(2);
+    club.sandbox.write("gone.txt", "m2@example.org");
+    club.send(&["--suppress", "gone.txt"]).ok();
+    club.send(&["--mailing", "next", "--limit", "1"]).ok().says("gone.txt");
+}
+
+#[test]
+fn message_ids_differ_by_their_letter_case() {
+    let club = Club::new(0);
+    for id in ["AbC", "abc"] {
+        club.sandbox
+            .write("a.eml", format!("From: a@example.com\nTo: m1@example.org\nMessage-ID: <{id}@example.com>\n\n{id}"));
+        club.run(&["send", "a.eml"]).ok();
+    }
+    club.has_mailed([1, 1]);
 }

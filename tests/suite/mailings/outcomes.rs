@@ -156,3 +156,18 @@ fn a_test_replaces_the_envelope_and_keeps_no_record() {
     assert_eq!(club.server.mails()[2].mail().to(), [("", &*address(2))]);
     assert_eq!(club.sandbox.names(""), ["list.csv", "news.md"]);
 }
+
+#[test]
+fn a_refusal_of_the_account_in_other_words_leaves_the_rows_pending() {
+    for (step, reply) in [
+        ("RCPT", "550 Domain example.com has exceeded the max emails per hour (2/2 (100%)) allowed."),
+        ("RCPT", "550 SMTP AUTH is required for message submission on port 587"),
+        ("RCPT", "550 5.7.1 Quota exceeded"),
+        ("RCPT", "553 5.7.1 Sender address not owned by user"),
+        ("DOT", "554 Message rejected: Email address is not verified."),
+    ] {
+        let club = Club::new(4);
+        club.server.at(step, 2.., Action::reply(reply));
+        assert_eq!(club.send(&[]).exits(75).json()["pending"], 3, "{reply}");
+    }
+}

@@ -34,7 +34,9 @@ impl Keys {
     /// What a key lays claim to: each of its addresses, in any letter case. A spreadsheet drops a number's zeros.
     fn claims<'a>(&self, key: &'a str) -> impl Iterator<Item = (&'a str, Digest)> + use<'a> {
         let parts = key.splitn(if matches!(self, Self::Address) { usize::MAX } else { 1 }, SEPARATOR);
-        parts.map(|part| match part.bytes().all(|b| b.is_ascii_digit()) {
+        let is_exact = matches!(self, Self::MessageId);
+        parts.map(move |part| match part.bytes().all(|b| b.is_ascii_digit()) {
+            _ if is_exact => (part, Digest::of(part)),
             true => (part, Digest::of(part.trim_start_matches('0'))),
             false => (part, Digest::of(part.to_lowercase())),
         })

@@ -42,6 +42,8 @@ pub(crate) struct Mailing {
     pub(crate) id: i64,
     pub(crate) name: String,
     pub(crate) key_column: Option<String>,
+    /// The file of its latest run.
+    pub(crate) document: Option<String>,
     /// Whether anybody may have it.
     pub(crate) has_begun: bool,
 }
@@ -98,11 +100,17 @@ impl<'a> Record<'a> {
 impl Journal {
     /// Oldest first.
     pub(crate) fn mailings(&self) -> Result<Vec<Mailing>> {
-        let sql = "SELECT id, name, key_column,
+        let sql = "SELECT id, name, key_column, document,
                 EXISTS (SELECT 1 FROM messages WHERE mailing = mailings.id AND outcome IN ('sent', 'uncertain'))
             FROM mailings ORDER BY id";
         self.collect(sql, [], |row| {
-            Ok(Mailing { id: row.get(0)?, name: row.get(1)?, key_column: row.get(2)?, has_begun: row.get(3)? })
+            Ok(Mailing {
+                id: row.get(0)?,
+                name: row.get(1)?,
+                key_column: row.get(2)?,
+                document: row.get(3)?,
+                has_begun: row.get(4)?,
+            })
         })
     }
 
@@ -142,7 +150,8 @@ impl Journal {
         Ok(mailing.id)
     }
 
-    pub(crate) fn add_document(&self, mailing: i64, digest: &str) -> Result<()> {
+    pub(crate) fn add_document(&self, mailing: i64, file: &str, digest: &str) -> Result<()> {
+        self.run("UPDATE mailings SET document = ? WHERE id = ?", (file, mailing))?;
         self.run("INSERT OR IGNORE INTO documents VALUES (?, ?)", (mailing, digest))
     }
 

@@ -1,7 +1,8 @@
 CREATE TABLE mailings (
     id          INTEGER PRIMARY KEY,
     name        TEXT NOT NULL UNIQUE COLLATE NOCASE,
-    key_column  TEXT               -- NULL: rows are known by address; 'Message-ID': saved files
+    key_column  TEXT,              -- NULL: rows are known by address; 'Message-ID': saved files
+    document    TEXT               -- the file of its latest run, relative to the journal if it is in its folder
 );
 CREATE TABLE messages (
     id          INTEGER PRIMARY KEY,

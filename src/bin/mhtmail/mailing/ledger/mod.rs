@@ -1,10 +1,11 @@
 //! A roll laid beside the journal: who is still due, and whether this is the mailing that it seems to be.
 
-use std::cell::LazyCell;
+mod guard;
+
 use std::collections::HashSet;
 use std::path::Path;
 
-use super::journal::{Journal, Mailing, Record, State, local_time};
+use super::journal::{Journal, Mailing, Record, State};
 use super::roll::{Entry, Keys, Roll, Skip};
 use super::schedule::Job;
 use super::{Counts, Digest, RunArgs};
@@ -20,8 +21,8 @@ pub(crate) struct Identity {
     /// Whether the user chose the name.
     pub(crate) is_named: bool,
     pub(crate) is_resumed: bool,
-    /// A digest of the document's file.
-    pub(crate) document: Option<Digest>,
+    /// The document's file, as the journal names it, and a digest of it.
+    pub(crate) document: Option<(String, Digest)>,
     pub(crate) suppressions: Vec<String>,
 }
 
@@ -78,6 +79,8 @@ impl Ledger {
         let Some(mailing) = &self.mailing else { return Ok(()) };
         let has_same_keys = mailing.key_column.as_deref() == roll.keys.column();
         let (is_merge, mut dropped) = (!matches!(roll.keys, Keys::MessageId), 0);
+        // Who got the message of a key that is now somebody else's, as when a running number has moved.
+        let (mut displaced, mut passed_over) = (HashSet::new(), Vec::new());
         self.journal.each(mailing.id, |record| {
             self.last_sent = self.last_sent.max(record.time.filter(|_| record.outcome == State::Sent));
             let found = record.key.filter(|_| has_same_keys).map(|key| roll.find(key)).unwrap_or_default();
@@ -87,6 +90,10 @@ impl Ledger {
                     entry.skip.get_or_insert_with(|| Skip::Invalid(other_recipients(record, is_merge).into()));
                 } else if entry.fingerprint.is_some() && entry.fingerprint != Digest::parse(record.fingerprint) {
                     self.changed.push(at);
+                    if !entry.to().eq_ignore_ascii_case(record.recipients) && matches!(roll.keys, Keys::Column(_)) {
+                        displaced.insert(record.recipients.to_lowercase());
+                        passed_over.push((at, record.recipients.to_owned()));
+                    }
                 }
             }
             match found.iter().find(|&&(at, is_same)| is_same && !self.past[at].outcome.has_gone()) {
@@ -105,6 +112,18 @@ impl Ledger {
             }
             Ok(())
         })?;
+        for (entry, past) in roll.entries.iter_mut().zip(&self.past).filter(|_| !displaced.is_empty()) {
+            if !past.outcome.has_gone() && displaced.contains(&entry.to().to_lowercase()) {
+                let fault =
+                    Failure::new(format!("{} has had this mailing, under a key that another row has now", entry.to()));
+                entry.skip.get_or_insert(Skip::Invalid(fault.with_hint("give each row the key that it had").into()));
+            }
+        }
+        for (entry, earlier) in passed_over.iter().map(|(at, earlier)| (&roll.entries[*at], earlier)) {
+            let message =
+                format!("{}this row's key went to {earlier}, so {} gets nothing", roll.place(entry), entry.to());
+            report::warn(&message, "to mail this row, give it a key that no row has had");
+        }
         if dropped > 0 {
             let message =
                 format!("the list no longer has {}, which will not be mailed", report::count(dropped, "pending row"));
@@ -124,91 +143,6 @@ impl Ledger {
         self.past.iter().filter(|past| past.outcome == State::Sent).count()
     }
 
-    /// Stops a run that may mean another mailing than the one that it names.
-    pub(super) fn guard(&self, roll: &Roll, due: &[Job]) -> Result<()> {
-        if matches!(roll.keys, Keys::MessageId) {
-            for entry in self.changed.iter().map(|&at| &roll.entries[at]) {
-                let doubt = Failure::new("it has changed since a message with its Message-ID went out");
-                let hint = "to send it as a new message, remove its `Message-ID:` line";
-                report::doubt(&doubt.in_file(roll.file(entry)).with_hint(hint));
-            }
-            return Ok(());
-        }
-        self.refuse_changes(roll)?;
-        let fingerprints =
-            LazyCell::new(|| HashSet::from_iter(due.iter().filter_map(|job| roll.entries[job.entry].fingerprint)));
-        let is_other = |other: &Mailing| other.has_begun && self.mailing.as_ref().is_none_or(|own| own.id != other.id);
-        let mut others = self.journal.mailings()?.into_iter().rev().filter(|other| is_other(other) && !due.is_empty());
-        others.try_for_each(|other| self.refuse_copy(&other, roll, &fingerprints))
-    }
-
-    fn refuse_changes(&self, roll: &Roll) -> Result<()> {
-        let Some(mailing) = self.mailing.as_ref().filter(|it| it.has_begun && !self.identity.is_resumed) else {
-            return Ok(());
-        };
-        let is_comparable = |(entry, past): (&Entry, &Past)| past.outcome.has_gone() && entry.fingerprint.is_some();
-        let what = match self.changed.iter().min().map(|&at| &roll.entries[at]) {
-            Some(first) => {
-                let (rows, place) = (report::count(self.changed.len(), "row"), roll.place(first));
-                format!("{rows} that went out would now get something else ({place}{})", first.to())
-            }
-            // With none of the rows that went out at hand, only the document can tell.
-            None if !roll.entries.iter().zip(&self.past).any(is_comparable)
-                && self.knows_document(mailing)? == Some(false) =>
-            {
-                "its document is another now".into()
-            }
-            None => return Ok(()),
-        };
-        let when = self.last_sent.map(|time| format!(" on {}", local_time(time))).unwrap_or_default();
-        Err(Failure::new(format!("the mailing `{}` has changed since it was sent{when}: {what}", mailing.name))
-            .with_hint(
-                "if it is the same mailing, corrected, add `--resume`: only those who have not had it get it\n\
-             if it is the next one, name it with `--mailing NAME`: everybody gets it",
-            ))
-    }
-
-    fn refuse_copy(&self, other: &Mailing, roll: &Roll, fingerprints: &HashSet<Digest>) -> Result<()> {
-        let (mut same_messages, mut same_people) = (0, 0);
-        self.journal.each(other.id, |record| {
-            if record.outcome.has_gone() {
-                same_messages +=
-                    usize::from(Digest::parse(record.fingerprint).is_some_and(|it| fingerprints.contains(&it)));
-                same_people += usize::from(record.key.is_some_and(|key| !roll.find(key).is_empty()));
-            }
-            Ok(())
-        })?;
-        let is_new = self.mailing.as_ref().is_none_or(|own| !own.has_begun);
-        let (Identity { name, is_named, is_resumed, .. }, old) = (&self.identity, &other.name);
-        let go_on = format!("to go on with that mailing, add `--mailing {}`", for_a_shell(old));
-        let repeated =
-            format!("{} of this run went out already, in the mailing `{old}`", report::count(same_messages, "message"));
-        let refuse = |message: String| {
-            Err(Failure::new(message)
-                .with_hint(format!("{go_on}\nto mail everybody anew, name another: `--mailing NAME`")))
-        };
-        if *is_resumed && self.mailing.is_none() && same_people > 0 {
-            return Err(Failure::new(format!(
-                "there is no mailing `{name}` to resume, and `{old}` went to these people"
-            ))
-            .with_hint(format!("{go_on}\nto start a new one, leave out `--resume`")));
-        }
-        match (is_named, same_messages > 0) {
-            (true, true) if is_new => report::warn(&repeated, "under another name, they go out again"),
-            (false, true) => return refuse(repeated),
-            (false, false) if is_new && self.knows_document(other)? == Some(true) => {
-                return refuse(format!("this document went out already, as the mailing `{old}`"));
-            }
-            _ => {}
-        }
-        Ok(())
-    }
-
-    fn knows_document(&self, mailing: &Mailing) -> Result<Option<bool>> {
-        let known = self.journal.documents(mailing.id)?;
-        Ok(self.identity.document.map(|digest| known.contains(&digest.to_string())))
-    }
-
     /// Puts the whole roll into the journal, and gives each job its record.
     pub(super) fn enter(&mut self, roll: &Roll, jobs: &mut [Job]) -> Result<()> {
         let (journal, identity) = (&self.journal, &self.identity);
@@ -216,7 +150,10 @@ impl Ledger {
         journal.prepare_to_write()?;
         journal.transaction(|| {
             let mailing = journal.begin_mailing(&identity.name, roll.keys.column())?;
-            identity.document.iter().try_for_each(|digest| journal.add_document(mailing, &digest.to_string()))?;
+            identity
+                .document
+                .iter()
+                .try_for_each(|(file, digest)| journal.add_document(mailing, file, &digest.to_string()))?;
             journal.set_suppressions(mailing, &identity.suppressions)?;
             journal.forget_old_usage()?;
             self.stale.iter().try_for_each(|&record| journal.forget(record))?;
@@ -265,9 +202,4 @@ fn other_recipients(record: &Record, is_merge: bool) -> Failure {
         false => Failure::new(format!("a message with its Message-ID has gone to others: {}", record.recipients))
             .with_hint("to send it as a new message, remove its `Message-ID:` line"),
     }
-}
-
-fn for_a_shell(word: &str) -> String {
-    let is_plain = word.chars().all(|c| c.is_alphanumeric() || "-_./".contains(c));
-    if is_plain { word.to_owned() } else { format!("'{}'", word.replace('\'', r"'\''")) }
 }
