@@ -3,7 +3,7 @@
 use encoding_rs::{Encoding, UTF_8};
 use foldhash::HashSet;
 
-use crate::error::Result;
+use crate::error::{Error, ErrorKind, Result};
 use crate::html::{self, Kind, Tag};
 use crate::{charset, css, limits};
 
@@ -14,6 +14,9 @@ const TARGET_ATTRIBUTE: &str = "data-mhtmail-target";
 
 /// Each reference repeats its base, so a longer one is ignored. No real base comes near this.
 pub(super) const MOST_BASE_BYTES: usize = 1024;
+
+/// Each `srcdoc` inside another is one more copy of its text in memory.
+const MOST_SRCDOC_DEPTH: usize = 8;
 
 /// What a reference is for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -107,11 +110,25 @@ struct Rewriter<'a, 'm> {
     has_charset: bool,
     /// Where a `<meta>` can go in the output.
     head_start: usize,
+    /// How many `srcdoc` attributes are around the markup.
+    depth: usize,
+    /// The base of the page around a `srcdoc`.
+    outer_base: Option<String>,
 }
 
 impl<'a, 'm> Rewriter<'a, 'm> {
     fn new(map: &'a mut Mapper<'m>, in_shell: Option<HashSet<String>>) -> Self {
-        Self { map, in_shell, growth: 0, base: None, line: 1, has_charset: false, head_start: 0 }
+        Self {
+            map,
+            in_shell,
+            growth: 0,
+            base: None,
+            line: 1,
+            has_charset: false,
+            head_start: 0,
+            depth: 0,
+            outer_base: None,
+        }
     }
 
     /// `is_nested` is for the markup in a conditional comment or a `<noscript>`, which comes as one token.
@@ -157,6 +174,11 @@ impl<'a, 'm> Rewriter<'a, 'm> {
                 self.retarget(tag, None);
             }
             "meta" => self.meta(tag, is_nested)?,
+            "iframe" => {
+                if let Some(page) = tag.get("srcdoc").map(|page| self.srcdoc(page)).transpose()? {
+                    tag.set("srcdoc", page);
+                }
+            }
             _ => {}
         }
         for name in ["href", "src", "xlink:href", "background", "poster", "data"] {
@@ -173,6 +195,21 @@ impl<'a, 'm> Rewriter<'a, 'm> {
             tag.set("style", style);
         }
         Ok(())
+    }
+
+    /// The page that a frame holds in its tag.
+    fn srcdoc(&mut self, page: &str) -> Result<String> {
+        if self.depth == MOST_SRCDOC_DEPTH {
+            let message = format!("`srcdoc` frames are nested past the limit of {MOST_SRCDOC_DEPTH} levels");
+            return Err(Error::new(ErrorKind::Limit, message).with_hint("give the inner pages files of their own"));
+        }
+        let mut inner = Rewriter::new(self.map, self.in_shell.is_some().then(|| frame_names(page)));
+        (inner.growth, inner.line, inner.depth) = (self.growth, self.line, self.depth + 1);
+        inner.outer_base = self.base.clone().or_else(|| self.outer_base.clone());
+        let mut out = String::with_capacity(page.len());
+        inner.markup(page, false, &mut out)?;
+        self.growth = inner.growth;
+        Ok(out)
     }
 
     fn meta(&mut self, tag: &mut Tag, is_nested: bool) -> Result<()> {
@@ -277,7 +314,12 @@ impl<'a, 'm> Rewriter<'a, 'm> {
         if url.is_empty() || is_self_contained || (url.starts_with('#') && role != Role::Link) {
             return Ok(Target::Unchanged);
         }
-        let target = (self.map)(&Reference { url, role, base: self.base.as_deref(), line: self.line })?;
+        let target = (self.map)(&Reference {
+            url,
+            role,
+            base: self.base.as_deref().or(self.outer_base.as_deref()),
+            line: self.line,
+        })?;
         if let Target::Inside(url) | Target::TopOf(url, _) | Target::Outside(url) = &target {
             self.growth += url.len();
         }

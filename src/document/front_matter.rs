@@ -17,7 +17,7 @@ pub(super) fn split(text: &str) -> Result<(Vec<Entry>, &str)> {
     let (first, rest) = start.split_once('\n').unwrap_or((start, ""));
     let fence = first.trim_end();
     if fence.len() >= 3 && fence.bytes().all(|b| b == b'-') {
-        let closed = until(rest, |line| line == "..." || (line.len() >= 3 && line.bytes().all(|b| b == b'-')));
+        let closed = until(rest, ends_yaml);
         return match closed {
             Some((block, body)) if is_yaml(block, true) => Ok((typed::entries(block, line + 1)?, body)),
             None if is_yaml(rest, false) => Err(unclosed("---", line)),
@@ -34,6 +34,16 @@ pub(super) fn split(text: &str) -> Result<(Vec<Entry>, &str)> {
         return Ok((typed::bare_entries(block, line)?, body));
     }
     Ok((Vec::new(), text))
+}
+
+/// The body after fenced front matter, whatever that holds, if it is closed.
+pub(super) fn after_fences(text: &str) -> Option<&str> {
+    let (fence, rest) = text.trim_start().split_once('\n')?;
+    until(rest, |line| if fence.starts_with('+') { line == "+++" } else { ends_yaml(line) }).map(|(_, body)| body)
+}
+
+fn ends_yaml(line: &str) -> bool {
+    line == "..." || (line.len() >= 3 && line.bytes().all(|b| b == b'-'))
 }
 
 /// The text before the first line that `is_end`, and the text after that line.

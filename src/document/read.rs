@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::{Document, front_matter, keys, strays};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::{charset, limits};
 
 /// The language of a document's body.
@@ -73,19 +73,32 @@ impl ReadOptions {
         charset::decode(bytes, named.or_else(declared))
     }
 
-    pub(super) fn read_text(&self, text: &str) -> Result<Document> {
-        self.parse(text, true).map_err(|error| error.in_file(self.file.as_ref()))
+    pub(crate) fn read_text(&self, text: &str) -> Result<Document> {
+        self.parse(text, None).map_err(|error| error.in_file(self.file.as_ref()))
     }
 
-    /// For a page that was not written as mail, whose keys may be some other program's.
-    pub(crate) fn read_page(&self, text: &str) -> Result<Document> {
-        self.parse(text, false).map_err(|error| error.in_file(self.file.as_ref()))
+    /// For a page that was not written as mail. Only fenced front matter counts, and its keys may be some other
+    /// program's. If it cannot be read, the fault comes beside the document.
+    pub(crate) fn read_page(&self, text: &str) -> Result<(Document, Option<Error>)> {
+        let mut fault = None;
+        let document = self.parse(text, Some(&mut fault)).map_err(|error| error.in_file(self.file.as_ref()))?;
+        Ok((document, fault))
     }
 
-    fn parse(&self, text: &str, checks_keys: bool) -> Result<Document> {
+    /// `page_fault` is given for a page, and takes what is wrong with its front matter.
+    fn parse(&self, text: &str, page_fault: Option<&mut Option<Error>>) -> Result<Document> {
         limits::check_size("the document", text.len(), limits::DOCUMENT_BYTES)?;
         let text = charset::with_line_feeds(text.trim_start_matches('\u{feff}'));
-        let (entries, body) = if self.skips_front_matter { (Vec::new(), &*text) } else { front_matter::split(&text)? };
+        let (is_bare, checks_keys) = (!text.trim_start().starts_with(['-', '+']), page_fault.is_none());
+        let (entries, body) = match page_fault {
+            _ if self.skips_front_matter => (Vec::new(), &*text),
+            None => front_matter::split(&text)?,
+            Some(_) if is_bare => (Vec::new(), &*text),
+            Some(fault) => front_matter::split(&text).unwrap_or_else(|error| {
+                *fault = Some(error);
+                (Vec::new(), front_matter::after_fences(&text).unwrap_or(&text))
+            }),
+        };
         let mut document = Document {
             file: self.file.clone(),
             format: self.format_of(body),
@@ -95,7 +108,6 @@ impl ReadOptions {
             variables: serde_json::Map::new(),
             warnings: Vec::new(),
         };
-        let is_bare = !text.trim_start().starts_with(['-', '+']);
         if entries.is_empty() && !self.skips_front_matter {
             document.warnings.extend(strays::in_body(&document).map(|warning| warning.in_file(self.file.as_ref())));
         }

@@ -6,7 +6,7 @@ use super::{Folder, HTML_ENDINGS, MARKDOWN_ENDINGS, Origin};
 use crate::archive::source::{self, Kind, Source};
 use crate::archive::{pages, references};
 use crate::document::{Document, Format, Key, ReadOptions};
-use crate::error::{Result, Warning};
+use crate::error::{Error, Result, Warning};
 use crate::render::markdown;
 use crate::{charset, html, limits};
 
@@ -27,8 +27,11 @@ impl Folder<'_> {
         if is_html && text.trim_start().starts_with('<') {
             return Ok(text);
         }
-        // Front matter may name recipients, which an archive never shows.
-        let document = ReadOptions::new().format(Format::Markdown).read_page(&text)?;
+        // Front matter may name recipients, so it is left out even if it cannot be read.
+        let (document, fault) = ReadOptions::new().format(Format::Markdown).read_page(&text)?;
+        let warnings = [fault.map(|fault| ignored(&fault, &document)), shown_bcc(&document)];
+        let file = self.place(index).0;
+        self.warnings.extend(warnings.into_iter().flatten().map(|warning| warning.in_file(Some(&file))));
         if is_html {
             return Ok("\n".repeat(document.body_line - 1) + &document.body);
         }
@@ -54,6 +57,22 @@ impl Folder<'_> {
         }
         encoding.decode_without_bom_handling(bytes).0.into_owned()
     }
+}
+
+fn ignored(fault: &Error, document: &Document) -> Warning {
+    let outcome = if document.body_line > 1 { "left out" } else { "shown as text" };
+    Warning::new("unread-front-matter", format!("{}; the front matter is {outcome}", fault.message()))
+        .with_hint("mend it, or if it is text under a rule, write the rule as `***`")
+        .on_line(fault.line())
+}
+
+/// A page may have been written as a mail, whose bare headers are text here.
+fn shown_bcc(document: &Document) -> Option<Warning> {
+    let lines = document.body.lines().zip(document.body_line..).skip_while(|(line, _)| line.trim().is_empty());
+    let is_bcc = |line: &str| line.split_once(':').is_some_and(|(name, _)| Key::parse(name) == Some(Key::Bcc));
+    let (_, line) = lines.take_while(|(line, _)| !line.trim().is_empty()).find(|(line, _)| is_bcc(line))?;
+    let warning = Warning::new("stray-header", "the page shows its `Bcc:` line to every reader");
+    Some(warning.with_hint("put the headers between two lines of `---` to leave them out").on_line(Some(line)))
 }
 
 /// A stray byte must not cost a page all its other letters.

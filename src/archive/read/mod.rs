@@ -88,6 +88,11 @@ impl Archive {
         &self.warnings
     }
 
+    /// The parts that follow each other for a reader, attachments included.
+    pub(crate) fn sequence(&self) -> impl Iterator<Item = Part<'_>> {
+        structure::sequence(&self.nodes).into_iter().map(|index| self.part(index))
+    }
+
     pub(crate) fn size(&self) -> usize {
         self.bytes.len()
     }

@@ -110,6 +110,11 @@ impl<'a> Part<'a> {
         self.node().disposition.value == "attachment"
     }
 
+    /// Whether its `Content-Disposition` says `inline`.
+    pub(crate) fn is_inline(&self) -> bool {
+        self.node().disposition.value == "inline"
+    }
+
     pub(crate) fn parent(&self) -> Option<Self> {
         self.node().parent.map(|index| self.archive.part(index))
     }

@@ -169,6 +169,23 @@ enum Rank {
 }
 
 pub(super) fn root(nodes: &[Node]) -> Option<usize> {
+    roots(nodes)[0].map(|(_, index)| index)
+}
+
+/// The parts that follow each other for a reader: one of each set of alternatives, and no page's resources.
+pub(super) fn sequence(nodes: &[Node]) -> Vec<usize> {
+    let (roots, mut is_reached) = (roots(nodes), vec![true; nodes.len()]);
+    for (index, node) in nodes.iter().enumerate() {
+        let Some(parent) = node.parent else { continue };
+        let shows_one = matches!(&*nodes[parent].content_type.value, "multipart/alternative" | "multipart/related");
+        is_reached[index] =
+            is_reached[parent] && (!shows_one || (roots[index].is_some() && roots[index] == roots[parent]));
+    }
+    (0..nodes.len()).filter(|&index| is_reached[index] && nodes[index].children.is_empty()).collect()
+}
+
+/// For each part, the best root in it.
+fn roots(nodes: &[Node]) -> Vec<Option<(Rank, usize)>> {
     // A part comes after its parent, so going backwards settles children first.
     let mut best: Vec<Option<(Rank, usize)>> = vec![None; nodes.len()];
     for (index, node) in nodes.iter().enumerate().rev() {
@@ -180,7 +197,7 @@ pub(super) fn root(nodes: &[Node]) -> Option<usize> {
                 .or_else(|| candidates.rev().max_by_key(|&(rank, _)| rank)),
         };
     }
-    best[0].map(|(_, index)| index)
+    best
 }
 
 fn named_start(multipart: &Node, nodes: &[Node]) -> Option<usize> {

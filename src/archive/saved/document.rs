@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use imagesize::ImageType;
 
-use super::{Saved, lookup, names};
+use super::{Saved, body, lookup, names};
 use crate::archive::read::{Archive, Part};
-use crate::archive::references::{Reference, Role, Target};
+use crate::archive::references::{self, Reference, Role, Target};
 use crate::archive::source::{self, Broken, Found, INDEX, Kind, Source};
 use crate::assets::Assets;
 use crate::document::{Document, Format, ReadOptions};
@@ -32,9 +32,15 @@ impl Archive {
         let (parts, mut saved) = (Saved::new(self), Saved::new(self));
         let (used, unfit) = (BTreeSet::new(), BTreeSet::new());
         let mut converter = Converter { saved: &parts, used, unfit, sheets: Vec::new(), broken: Broken::default() };
-        let plain = parts.origins[0].part.filter(|root| !root.is_html()).map(|root| root.as_text());
+        let plain = parts.origins[0].part.filter(|root| !root.is_html()).map(|root| {
+            let texts = parts.pieces.iter().filter(|part| !body::is_picture(part)).map(Part::as_text);
+            texts.reduce(|all, next| all + "\n" + &next).unwrap_or_else(|| root.as_text())
+        });
         let body = match (&plain, parts.origins[0].part) {
-            (Some(text), _) => format!("<div style=\"white-space:pre-wrap\">{}</div>", html::escape(text)),
+            (Some(text), _) if parts.pieces.is_empty() => body::plain(text),
+            (Some(_), _) => body::fragment(&references::rewrite_page(&parts.joined()?, false, &mut |at| {
+                Ok(converter.aim(0, at, saved.resolve(0, at)?))
+            })?),
             (None, Some(_)) => {
                 source::rewrite_page(&mut saved, 0, false, &mut |_, at, found| Ok(converter.aim(0, at, found)))?
             }
@@ -49,7 +55,7 @@ impl Archive {
 
         // A fragment would be given a theme, which its author never saw.
         let body = if plain.is_some() || html::is_page(&body) { body } else { format!("<!doctype html>{body}") };
-        let mut document = ReadOptions::new().format(Format::Html).front_matter(false).file(INDEX).read_page(&body)?;
+        let mut document = ReadOptions::new().format(Format::Html).front_matter(false).file(INDEX).read_text(&body)?;
         let (mut attached, mut pages_left_out) = (Vec::new(), 0);
         for (index, (entry, origin)) in parts.entries.iter().zip(&parts.origins).enumerate().skip(1) {
             let (Some(part), is_used) = (origin.part, converter.used.contains(&index)) else { continue };

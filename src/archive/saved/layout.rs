@@ -5,7 +5,7 @@ use percent_encoding::percent_decode_str;
 use url::{Position, Url};
 
 use super::names::{self, Names};
-use super::{Origin, lookup};
+use super::{Origin, body, lookup};
 use crate::archive::read::{Archive, Part};
 use crate::archive::source::{self, BINARY, Entry, INDEX, Kind};
 use crate::archive::{COPY_ROLE, ROLE_HEADER, SHELL_ROLE};
@@ -13,8 +13,9 @@ use crate::archive::{COPY_ROLE, ROLE_HEADER, SHELL_ROLE};
 /// Where the parts go that a page uses and that have no location.
 const FILES: &str = "files";
 
-/// The parts that hold something of their own, the root first.
-pub(super) fn origins(archive: &Archive) -> Vec<Origin<'_>> {
+/// The parts that hold something of their own, the root first. The texts among `pieces` are part of the root.
+pub(super) fn origins<'a>(archive: &'a Archive, pieces: &[Part<'_>]) -> Vec<Origin<'a>> {
+    let joined: HashSet<_> = pieces.iter().filter(|part| !body::is_picture(part)).map(|part| part.index).collect();
     let has_role = |part: Part<'_>, role| part.header(ROLE_HEADER).is_some_and(|found| found == role);
     let mut root = archive.root();
     let shell = root.filter(|&root| has_role(root, SHELL_ROLE));
@@ -37,17 +38,23 @@ pub(super) fn origins(archive: &Archive) -> Vec<Origin<'_>> {
             bases.push(base);
         } else if is(root) {
             origins[0] = Origin { part: Some(part), url, base };
-        } else if !(is(shell) || (is_repeated && has_role(part, COPY_ROLE))) {
+        } else if !(is(shell) || joined.contains(&part.index) || (is_repeated && has_role(part, COPY_ROLE))) {
             origins.push(Origin { part: Some(part), url, base });
         }
     }
     origins
 }
 
-pub(super) fn entries(origins: &[Origin<'_>]) -> Vec<Entry> {
+pub(super) fn entries(origins: &[Origin<'_>], pieces: &[Part<'_>]) -> Vec<Entry> {
     let (mut names, top) = (Names::default(), Top::of(origins));
     let mut entries = Vec::with_capacity(origins.len());
-    let root = origins[0].part;
+    let mut in_body = HashSet::default();
+    for &piece in pieces.iter().chain(&origins[0].part) {
+        let mut above = Some(piece);
+        while let Some(part) = above.filter(|part| in_body.insert(part.index)) {
+            above = part.parent();
+        }
+    }
     for (index, Origin { part, url, .. }) in origins.iter().enumerate() {
         let Some(part) = part.filter(|_| index > 0) else {
             entries.push(Entry {
@@ -60,7 +67,7 @@ pub(super) fn entries(origins: &[Origin<'_>]) -> Vec<Entry> {
         };
         let (mut folders, located) = url.as_ref().map(|url| top.split(url)).unwrap_or_default();
         let given = part.file_name().and_then(|name| name.rsplit(['/', '\\']).find(|name| !name.is_empty()));
-        let kind = kind(part, root, located.as_deref().or(given).unwrap_or_default());
+        let kind = kind(part, &in_body, located.as_deref().or(given).unwrap_or_default());
         let media_type = match kind {
             Kind::Page => "text/html".into(),
             Kind::Sheet => "text/css".into(),
@@ -83,15 +90,15 @@ pub(super) fn entries(origins: &[Origin<'_>]) -> Vec<Entry> {
     entries
 }
 
-fn kind(part: Part<'_>, root: Option<Part<'_>>, name: &str) -> Kind {
+/// `in_body` has the parts of the first page, and the multiparts around them.
+fn kind(part: Part<'_>, in_body: &HashSet<usize>, name: &str) -> Kind {
     let parent = part.parent();
     let is_in = |media_type| parent.is_some_and(|parent| parent.media_type() == media_type);
-    let is_beside_root = || {
-        std::iter::successors(root, Part::parent).any(|above| Some(above.index) == parent.map(|parent| parent.index))
-    };
+    let is_beside_root = || parent.is_some_and(|parent| in_body.contains(&parent.index));
     let can_be_named = part.location().is_some() || part.content_id().is_some();
     match part.media_type() {
         _ if part.is_attachment() => Kind::Attachment,
+        _ if in_body.contains(&part.index) => Kind::File,
         "text/plain" if is_in("multipart/alternative") && is_beside_root() => Kind::Alternative,
         _ if !can_be_named || !(is_in("multipart/related") || part.location().is_some()) => Kind::Attachment,
         _ if part.is_html() => Kind::Page,

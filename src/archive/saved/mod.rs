@@ -1,5 +1,6 @@
 //! The parts of a .mht or .eml file as the files of a site.
 
+mod body;
 mod document;
 mod layout;
 mod lookup;
@@ -33,6 +34,8 @@ pub(super) struct Saved<'a> {
     archive: &'a Archive,
     entries: Vec<Entry>,
     origins: Vec<Origin<'a>>,
+    /// The parts that make up the first page, if they are several.
+    pieces: Vec<Part<'a>>,
     lookup: Lookup,
     /// The entries by their links in the list of contents, if there is one.
     listed: HashMap<String, usize>,
@@ -40,14 +43,15 @@ pub(super) struct Saved<'a> {
 
 impl<'a> Saved<'a> {
     pub(super) fn new(archive: &'a Archive) -> Self {
-        let origins = layout::origins(archive);
+        let pieces = body::pieces(archive);
+        let origins = layout::origins(archive, &pieces);
         let mut lookup = Lookup::default();
         for (index, origin) in origins.iter().enumerate() {
             origin.part.into_iter().for_each(|part| lookup.add(index, part, origin.url.as_ref()));
         }
-        let entries = layout::entries(&origins);
+        let entries = layout::entries(&origins, &pieces);
         let links = entries.iter().filter(|_| origins[0].part.is_none()).map(|entry| encode_path(&entry.name));
-        Self { archive, listed: links.zip(0..).collect(), entries, origins, lookup }
+        Self { archive, listed: links.zip(0..).collect(), entries, origins, pieces, lookup }
     }
 
     /// The page that has this name when it is unpacked.
@@ -75,6 +79,9 @@ impl Source for Saved<'_> {
         if part.is_none() {
             return Ok(self.listed.get(reference.url).map_or(Found::Outside(None), |&entry| Found::Entry(entry)));
         }
+        if let Some(entry) = self.numbered(reference.url) {
+            return Ok(Found::Entry(entry));
+        }
         let declared = reference.base.and_then(|declared| lookup::join(base, declared));
         let url = lookup::join(declared.as_ref().unwrap_or(base), reference.url);
         if let Some(entry) = self.lookup.find(*part, url.as_ref(), reference.url) {
@@ -98,6 +105,10 @@ impl Source for Saved<'_> {
             let title = self.subject().unwrap_or_else(|| "Contents".into());
             return Ok(pages::contents(&title, self.entries[1..].iter().map(|entry| &*entry.name)));
         };
+        if index == 0 && !self.pieces.is_empty() {
+            let joined = self.joined()?;
+            return Ok(if part.is_html() { joined } else { pages::themed(&subject(), None, &[], &joined) });
+        }
         // Saved pages carry whole images as `data:` URLs, so they may be far larger than what people write.
         limits::check_size("a page", part.encoded_size(), limits::MESSAGE_BYTES)?;
         let is_plain = self.entries[index].kind == Kind::Page && !part.is_html();

@@ -1,7 +1,7 @@
 //! A saved page or mail as the input of `compose` and `archive`.
 
-use super::{Packed, SITE, assert_has, attached, html_part, multipart, png_part, three_pages};
-use crate::support::{Sandbox, png};
+use super::{Packed, SITE, assert_has, attached, html_part, multipart, png_part, text_of, three_pages};
+use crate::support::{Mail, Sandbox, png};
 
 fn mail() -> String {
     let page = html_part("", "<html><body><p>Grüße<img src=cid:logo@x alt=Logo>");
@@ -101,4 +101,49 @@ fn a_site_converts_whole_to_an_archive_and_by_its_first_page_to_a_mail() {
 
     sandbox.run(&["compose", "site.mht"]).ok().says("2 of the archive's are left out");
     assert_eq!(sandbox.mail("site.eml").images()[0].1, sandbox.read("site/home.png"));
+}
+
+/// What `unpack`, `archive` and `compose` make of a mail: the HTML of each, and the new mail.
+fn converted(mail: &str) -> ([String; 3], Mail) {
+    let sandbox = Sandbox::new();
+    sandbox.write("in.eml", format!("Subject: S\n{mail}"));
+    assert!(!sandbox.run(&["unpack", "in.eml", "-o", "out"]).ok().stderr.contains("nowhere"));
+    sandbox.run(&["compose", "in.eml", "-o", "out.eml"]).ok();
+    let (packed, mail) = (Packed::from(&sandbox, &["in.eml"]), sandbox.mail("out.eml"));
+    ([text_of(&sandbox, "out/index.html"), packed.text("index.html"), mail.html().to_string()], mail)
+}
+
+#[test]
+fn a_body_in_several_parts_is_joined_in_order() {
+    let picture = png_part("Content-Disposition: inline; filename=p.png\nContent-ID: <p@x>", 1);
+    let page = |word| html_part("", &format!("<html><head><title>T</title></head><body><p>{word}</p></body></html>"));
+    let both = |word| multipart("alternative", &[&format!("\n{word}"), &page(word)]);
+    let around = |first: &str, second: &str| multipart("mixed", &[first, &picture, second]);
+    for mail in [
+        around("\nFIRST", "\nSECOND"),
+        around("\nFIRST", &page("SECOND")),
+        around(&page("FIRST"), "\nSECOND"),
+        around(&both("FIRST"), &both("SECOND")),
+        multipart("alternative", &["\nFIRST SECOND", &around(&page("FIRST"), &page("SECOND"))]),
+        multipart("mixed", &[&html_part("", "FIRST<img src=cid:p%40x>"), "\nSECOND", &picture]),
+    ] {
+        let (pages, new) = converted(&mail);
+        for page in pages {
+            let places = ["FIRST", "<img", "SECOND"].map(|piece| page.rfind(piece).expect(&page));
+            assert!(places.is_sorted() && page.matches("<img").count() == 1, "{page}");
+            assert!(page.matches("<body").count() <= 1 && !page.contains("x-mhtmail-entry"), "{page}");
+        }
+        assert_has(&new.text(), &["FIRST", "SECOND"]);
+        assert_eq!((new.images()[0].1.to_vec(), new.attachments().len()), (png(4, 4, 1), 0), "{mail}");
+    }
+}
+
+#[test]
+fn each_part_of_a_body_keeps_its_own_pictures_and_attachments_stay_apart() {
+    let related =
+        |shade| multipart("related", &[&html_part("", "<img src=cid:a@x>"), &png_part("Content-ID: <a@x>", shade)]);
+    let notes = "Content-Type: text/plain; name=notes.txt\n\nNOTES";
+    let (pages, mail) = converted(&multipart("mixed", &[&related(1), notes, &related(2), &png_part("", 3)]));
+    assert!(pages.iter().all(|page| !page.contains("NOTES")));
+    assert_eq!((mail.images().len(), mail.attachments().len()), (2, 2));
 }

@@ -117,7 +117,7 @@ fn markdown_gets_a_theme_and_front_matter_stays_private() {
         )
         .write("own.css", "p {}")
         .write("a.md", "---\nattachment: a blog's own key\n---\n# From Markdown")
-        .write("a.html", "Bcc: secret@example.org\n\n<p>From HTML");
+        .write("a.html", "---\nBcc: secret@example.org\n---\n<p>From HTML");
     let packed = Packed::from(&sandbox, &["index.md"]);
     assert_has(
         &packed.text("index.html"),
@@ -283,4 +283,51 @@ fn bad_input_is_refused_and_leaves_no_file() {
         }
         assert_eq!(sandbox.read(input), before);
     }
+}
+
+#[test]
+fn bare_header_lines_are_a_page_s_text() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .write("site/index.md", "Title: Minutes\nPresent were Ann and Bob.")
+        .write("site/a.md", "Title: Minutes\nDate: 3 May\nPresent: Ann, Bob\n\ntext")
+        .write("site/b.html", "Subject: Minutes\n<p>Ann");
+    let packed = Packed::from(&sandbox, &["site"]);
+    assert_has(&packed.text("index.html"), &["Title: Minutes", "Present were Ann and Bob."]);
+    assert_has(&packed.text("a.html"), &["Date: 3 May", "Present: Ann, Bob", "text"]);
+    assert_has(&packed.text("b.html"), &["Subject: Minutes"]);
+    sandbox.write("mail.md", "To: a@example.org\nBcc: b@example.org\n\nHello");
+    sandbox.run(&["archive", "mail.md", "-o", "out.mht"]).ok().says("mail.md:2").says("shows its `Bcc:` line");
+}
+
+#[test]
+fn front_matter_that_cannot_be_read_does_not_stop_a_site() {
+    for (start, outcome) in [
+        ("---\nbcc: secret@example.org\nno key\n---", "left out"),
+        ("---\ntitle: A\n  bcc: secret@example.org\n...", "left out"),
+        ("+++\nbcc = secret@example.org\n+++", "left out"),
+        ("---\ntitle: Open", "shown as text"),
+        ("+++", "shown as text"),
+    ] {
+        let sandbox = Sandbox::new();
+        sandbox.write("index.md", format!("{start}\n\nWords"));
+        sandbox.run(&["archive", "index.md", "-o", "out.mht"]).ok().says("index.md:").says(outcome);
+        let page = Packed(sandbox.mail("out.mht")).text("index.html");
+        assert!(page.contains("Words") && !page.contains("secret"), "{page}");
+    }
+}
+
+#[test]
+fn a_frame_that_is_written_in_its_tag_brings_its_files() {
+    let sandbox = Sandbox::new();
+    let inner = "<base href=img/><img src=j.png><iframe srcdoc='<img src=&amp;quot;k.png&amp;quot;>'></iframe>";
+    sandbox.write("index.html", format!("<!doctype html><iframe srcdoc=\"{inner}\"></iframe><img src=i.png>"));
+    sandbox.write("img/j.png", png(4, 4, 1)).write("img/k.png", png(4, 4, 2)).write("i.png", png(4, 4, 3));
+    let packed = Packed::from(&sandbox, &["index.html"]);
+    assert_eq!(packed.names(), ["index.html", "img/j.png", "img/k.png", "i.png"]);
+    assert_has(&packed.text("index.html"), &["<!doctype html><meta", &format!("&quot;{SITE}img/j.png&quot;")]);
+
+    let wrap = |page: String, _| format!("<iframe srcdoc=\"{}\">", page.replace('&', "&amp;").replace('"', "&quot;"));
+    sandbox.write("deep.html", (0..9).fold(String::new(), wrap));
+    sandbox.run(&["archive", "deep.html", "-o", "deep.mht"]).exits(1).says("limit of 8 levels");
 }
