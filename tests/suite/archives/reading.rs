@@ -230,3 +230,16 @@ fn the_archives_of_the_first_version_still_open() {
         assert_eq!(image::load_from_memory(&sandbox.read("out/logo.png")).unwrap().width(), 8);
     }
 }
+
+#[test]
+fn the_manual_lists_every_warning_code() {
+    let mut codes = std::collections::BTreeSet::new();
+    let pattern = format!("{}/src/archive/**/*.rs", glob::Pattern::escape(env!("CARGO_MANIFEST_DIR")));
+    for file in glob::glob(&pattern).unwrap().flatten() {
+        let source = std::fs::read_to_string(file).unwrap();
+        codes.extend(source.split("Warning::new(").skip(1).map(|rest| rest.split('"').nth(1).unwrap().to_owned()));
+    }
+    let (_, section) = include_str!("../../../docs/archives.md").split_once("## Warnings").unwrap();
+    let rows = section.lines().take_while(|line| !line.starts_with("## "));
+    assert_eq!(codes, rows.filter_map(|row| Some(row.strip_prefix("| `")?.split('`').next()?.to_owned())).collect());
+}
