@@ -6,7 +6,7 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use super::journal::{Journal, Mailing, Record, State};
-use super::roll::{Entry, Keys, Roll, Skip};
+use super::roll::{Keys, Roll, Skip};
 use super::schedule::Job;
 use super::{Counts, Digest, RunArgs};
 use crate::failure::{Failure, Result};
