@@ -1,6 +1,6 @@
 //! Decides which parts become files, what each is, and where it goes.
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use percent_encoding::percent_decode_str;
 use url::{Position, Url};
 
@@ -48,6 +48,8 @@ pub(super) fn origins<'a>(archive: &'a Archive, pieces: &[Part<'_>]) -> Vec<Orig
 pub(super) fn entries(origins: &[Origin<'_>], pieces: &[Part<'_>]) -> Vec<Entry> {
     let (mut names, top) = (Names::default(), Top::of(origins));
     let mut entries = Vec::with_capacity(origins.len());
+    // Very many parts may share one deep folder, which is worked out once.
+    let mut paths = HashMap::default();
     let mut in_body = HashSet::default();
     for &piece in pieces.iter().chain(&origins[0].part) {
         let mut above = Some(piece);
@@ -58,14 +60,14 @@ pub(super) fn entries(origins: &[Origin<'_>], pieces: &[Part<'_>]) -> Vec<Entry>
     for (index, Origin { part, url, .. }) in origins.iter().enumerate() {
         let Some(part) = part.filter(|_| index > 0) else {
             entries.push(Entry {
-                name: names.claim(&[], INDEX),
+                name: names.claim("", INDEX),
                 kind: Kind::Page,
                 media_type: "text/html".into(),
                 size: 0,
             });
             continue;
         };
-        let (mut folders, located) = url.as_ref().map(|url| top.split(url)).unwrap_or_default();
+        let located = url.as_ref().and_then(last_name);
         let given = part.file_name().and_then(|name| name.rsplit(['/', '\\']).find(|name| !name.is_empty()));
         let kind = kind(part, &in_body, located.as_deref().or(given).unwrap_or_default());
         let media_type = match kind {
@@ -74,9 +76,11 @@ pub(super) fn entries(origins: &[Origin<'_>], pieces: &[Part<'_>]) -> Vec<Entry>
             _ => media_type(part),
         };
         let bare_type = media_type.split(';').next().unwrap_or_default();
-        if located.is_none() && matches!(kind, Kind::Page | Kind::Sheet | Kind::File) {
-            folders.push(FILES.into());
-        }
+        let folder = match url.as_ref().filter(|_| located.is_some()) {
+            Some(url) => paths.entry(folder_url(url)).or_insert_with(|| names.folder(&top.folders(url))).clone(),
+            None if matches!(kind, Kind::Page | Kind::Sheet | Kind::File) => names.folder(&[FILES.into()]),
+            None => String::new(),
+        };
         let name = match (kind, given, located) {
             (Kind::Attachment, Some(given), _) => given.to_owned(),
             (Kind::Alternative, ..) => names::for_type("message", bare_type),
@@ -85,7 +89,7 @@ pub(super) fn entries(origins: &[Origin<'_>], pieces: &[Part<'_>]) -> Vec<Entry>
                 names::for_type(&name, bare_type)
             }
         };
-        entries.push(Entry { name: names.claim(&folders, &name), kind, media_type, size: 0 });
+        entries.push(Entry { name: names.claim(&folder, &name), kind, media_type, size: 0 });
     }
     entries
 }
@@ -133,21 +137,34 @@ impl Top {
         let shared = folders(&origins[0].base);
         let on_site =
             origins.iter().filter_map(|origin| origin.url.as_ref()).filter(|url| url[..Position::BeforePath] == site);
+        let mut seen = HashSet::default();
+        let on_site = on_site.filter(|url| seen.insert(folder_url(url)));
         let common = |url| shared.iter().zip(folders(url)).take_while(|(ours, theirs)| *ours == theirs).count();
         Self { depth: on_site.map(common).min().unwrap_or(0), site }
     }
 
-    /// The folders and the name that `url` suggests.
-    fn split(&self, url: &Url) -> (Vec<String>, Option<String>) {
-        let Some(last) = url.path_segments().and_then(|mut names| names.next_back()) else { return (Vec::new(), None) };
+    /// The folders that `url` suggests.
+    fn folders(&self, url: &Url) -> Vec<String> {
         let mut folders = folders(url);
         match url[..Position::BeforePath] == self.site {
             true => drop(folders.drain(..self.depth)),
             false => folders.insert(0, url.host_str().unwrap_or(FILES).to_owned()),
         }
         folders.retain(|folder| !folder.is_empty());
-        (folders, Some(if last.is_empty() { "index".into() } else { decode(last) }))
+        folders
     }
+}
+
+/// The file name that `url` suggests.
+fn last_name(url: &Url) -> Option<String> {
+    let last = url.path_segments()?.next_back()?;
+    Some(if last.is_empty() { "index".into() } else { decode(last) })
+}
+
+/// `url` up to its file's name.
+fn folder_url(url: &Url) -> &str {
+    let path = &url[..Position::AfterPath];
+    &path[..path.rfind('/').map_or(0, |slash| slash + 1)]
 }
 
 fn folders(url: &Url) -> Vec<String> {

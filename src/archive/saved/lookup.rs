@@ -97,6 +97,10 @@ pub(super) fn locate(part: Part<'_>, outer: &Url) -> (Option<Url>, Url) {
 }
 
 pub(super) fn as_base(url: &Url) -> Option<Url> {
-    let without_query = &url[..Position::AfterPath];
-    Url::parse(without_query).ok().filter(|_| !url.cannot_be_a_base() && without_query.len() <= MOST_BASE_BYTES)
+    (!url.cannot_be_a_base() && url[..Position::AfterPath].len() <= MOST_BASE_BYTES).then(|| {
+        let mut base = url.clone();
+        base.set_fragment(None);
+        base.set_query(None);
+        base
+    })
 }

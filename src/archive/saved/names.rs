@@ -18,8 +18,13 @@ pub(super) struct Names {
 }
 
 impl Names {
-    /// A new path, as near to these folders and this name as is safe.
-    pub(super) fn claim(&mut self, folders: &[String], name: &str) -> String {
+    /// A new path in a [`folder`](Self::folder), as near to this name as is safe.
+    pub(super) fn claim(&mut self, folder: &str, name: &str) -> String {
+        self.free(folder, &safe(name))
+    }
+
+    /// The path that stands for these folders, with a `/` after each.
+    pub(super) fn folder(&mut self, folders: &[String]) -> String {
         let mut path = String::new();
         for folder in folders.iter().map(|folder| safe(folder)) {
             if path.len() + folder.len() > MOST_FOLDER_BYTES {
@@ -29,7 +34,7 @@ impl Names {
             path = self.folders.get(&wish).cloned().unwrap_or_else(|| self.free(&path, &folder) + "/");
             self.folders.insert(wish, path.clone());
         }
-        self.free(&path, &safe(name))
+        path
     }
 
     fn free(&mut self, folder: &str, name: &str) -> String {

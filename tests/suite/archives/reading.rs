@@ -243,3 +243,13 @@ fn the_manual_lists_every_warning_code() {
     let rows = section.lines().take_while(|line| !line.starts_with("## "));
     assert_eq!(codes, rows.filter_map(|row| Some(row.strip_prefix("| `")?.split('`').next()?.to_owned())).collect());
 }
+
+#[test]
+fn parts_share_a_folder_only_if_their_locations_do() {
+    let locations = ["a/1.png", "b/1.png", "a/2.png?to=b/c", "A/1.png", "%61/3.png", "//example.com/a/1.png"];
+    let mut parts = vec![html_part("Content-Location: http://example.org/", "x")];
+    parts.extend(locations.map(|location| png_part(&format!("Content-Location: {location}"), 1)));
+    let archive = mhtmail::Archive::parse(multipart("related", &parts.iter().map(|part| &**part).collect::<Vec<_>>()));
+    let names: Vec<_> = archive.unwrap().files().skip(1).map(|file| file.unwrap().0).collect();
+    assert_eq!(names, ["a/1.png", "b/1.png", "a/2.png", "A-2/1.png", "a/3.png", "example.com/a/1.png"]);
+}
