@@ -10,7 +10,10 @@ use image::{DynamicImage, ImageDecoder, ImageEncoder, ImageError, ImageReader, I
 use super::{COLUMN, Encoded, Kind, Size, not_an_image};
 use crate::error::{Result, Warning, quote};
 
-const JPEG_QUALITY: u8 = 82;
+/// The first that fits [`PHOTO_BYTES`] is taken. Only foliage, gravel and the like need more than one try.
+const JPEG_QUALITIES: [u8; 4] = [82, 65, 45, 30];
+/// Under a megabyte once it is in a message.
+const PHOTO_BYTES: usize = 680_000;
 
 /// Twice the column, for dense screens.
 fn target_width(shown_width: Option<u32>) -> u32 {
@@ -55,7 +58,16 @@ fn reencode(bytes: &[u8], shown_width: Option<u32>) -> ImageResult<Encoded> {
     let (kind, mut out) = (if is_drawing || is_transparent { Kind::Png } else { Kind::Jpeg }, Vec::new());
     match kind {
         Kind::Png => write(PngEncoder::new(&mut out), &pixels, profile)?,
-        _ => write(JpegEncoder::new_with_quality(&mut out, JPEG_QUALITY), &pixels.into_rgb8().into(), profile)?,
+        _ => {
+            let pixels = pixels.into_rgb8().into();
+            for quality in JPEG_QUALITIES {
+                out.clear();
+                write(JpegEncoder::new_with_quality(&mut out, quality), &pixels, profile.clone())?;
+                if out.len() <= PHOTO_BYTES {
+                    break;
+                }
+            }
+        }
     }
     Ok(Encoded { kind, bytes: out, size, warning: None })
 }

@@ -29,6 +29,11 @@ pub(super) fn prepare<'a>(body: &'a str, warn: Warn<'_>) -> Result<Cow<'a, str>>
         } else if containers::is_fence(line) {
             fences.push(range);
         } else {
+            // On a Mac, the key that types `#` is often still down for the space after it.
+            let marks = line.len() - line.trim_start_matches('#').len();
+            if marks > 0 && line[marks..].starts_with('\u{a0}') {
+                edits.push((range.start + marks..range.start + marks + 2, " ".into()));
+            }
             spaced_images(line, range.start, &mut edits);
             emphasis_beside_cjk(line, range.start, &mut edits);
             underscores_in_urls(line, range.start, &mut edits);

@@ -145,3 +145,12 @@ fn a_missing_or_false_image_is_refused_on_its_line() {
         sandbox.try_compose("a.md", format!("Hi\n\n![]({name})"), &[]).exits(1).says("a.md:3").says("help:");
     }
 }
+
+#[test]
+fn a_photo_full_of_detail_still_gives_under_a_megabyte() {
+    let (sandbox, mut rng) = (Sandbox::new(), fastrand::Rng::with_seed(3));
+    let grains = RgbImage::from_fn(800, 600, |_, _| Rgb([rng.u8(..), rng.u8(..), rng.u8(..)]));
+    let gravel = RgbImage::from_fn(1600, 1200, |x, y| *grains.get_pixel(x / 2, y / 2));
+    let mail = sandbox.write("a.jpg", encoded(&gravel, ImageFormat::Jpeg)).compose("a.md", "![](a.jpg)", &[]);
+    assert!(mail.raw.len() < 1_000_000, "{}", mail.raw.len());
+}

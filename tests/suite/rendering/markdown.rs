@@ -11,6 +11,7 @@ fn extensions_give_html_that_mail_can_show() {
         ("# Two Words!\n[x](#two-words)", "<h1 id=\"two-words\"><a name=\"two-words\"></a>"),
         ("# A\n# A", "id=\"a-1\""),
         ("# A {#own}", "<h1 id=\"own\">A</h1>"),
+        ("##\u{a0}A", "<h2 id=\"a\">A</h2>"),
         ("# Set {a, b}", "Set {a, b}"),
         ("From $5-$10", "From $5-$10"),
         ("A <kbd>key</kbd>", "<kbd>key</kbd>"),
