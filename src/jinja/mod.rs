@@ -22,7 +22,7 @@ use crate::marker::Site;
 use crate::{charset, limits};
 
 /// Up to about a second of work. A unit also pays for 64 bytes of captured text, so this bounds memory too.
-const FUEL: u64 = 6_000_000;
+const FUEL: u64 = 4_000_000;
 
 /// Where a template's text stands, for errors.
 #[derive(Clone)]
