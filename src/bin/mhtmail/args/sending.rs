@@ -10,7 +10,7 @@ use super::global::Global;
 use crate::config::account::{Account, DkimKey, Server};
 use crate::config::file::Config;
 use crate::config::profile::Profile;
-use crate::config::{limits, parse, secrets};
+use crate::config::{limits, secrets, values};
 use crate::ui::failure::Result;
 
 #[derive(clap::Args, Clone, Default)]
@@ -30,7 +30,7 @@ pub(crate) struct SendArgs {
     #[arg(long, value_name = "FILE")]
     pub(crate) ca_file: Option<PathBuf>,
     /// Greet the server with this name [default: the account's, else 127.0.0.1 or, if refused, the sender's domain]
-    #[arg(long, value_name = "NAME", value_parser = parse::helo)]
+    #[arg(long, value_name = "NAME", value_parser = values::helo)]
     pub(crate) helo: Option<String>,
     /// Wait at most this long for the server at any one step [default: 20 to connect, 60 for a reply, 600 after a message]
     #[arg(long, value_name = "SECONDS", value_parser = limits::seconds)]

@@ -24,7 +24,7 @@ pub(crate) struct Account {
     /// The envelope's sender, where bounces go. It has no name.
     pub(crate) return_path: Option<Mailbox>,
     pub(crate) server: Option<Server>,
-    /// The name in EHLO, as [`parse::helo`](super::parse::helo) gives it.
+    /// The name in EHLO, as [`values::helo`](super::values::helo) gives it.
     pub(crate) helo: Option<String>,
     pub(crate) imap: Option<ImapSettings>,
     pub(crate) provider: Option<&'static Provider>,

@@ -1,13 +1,10 @@
 //! The configuration's text to accounts. No error repeats a value, which may be a secret in the wrong place.
 
-use std::net::IpAddr;
-use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use mhtmail::smtp::Client;
-use mhtmail::{Mailbox, imap};
-use toml_edit::{Document, Item, Key, TableLike};
+use mhtmail::Mailbox;
+use toml_edit::{Document, Item};
 
 use super::account::{self, Account, DkimKey, Login, LoginKind, OAuth, Server};
 use super::defaults::{self, Defaults};
@@ -16,7 +13,13 @@ use super::imap::{ImapSettings, SentCopy};
 use super::limits::Limits;
 use super::paths::{StoredSecret, resolve};
 use super::providers::{self, Provider, SmtpUser};
+use super::section::{ConfigText, Section};
+use super::values::{
+    NO_SECRETS, bare_address, check_name, helo, imap_without_password, safe_url, url_without_password,
+};
 use crate::ui::failure::{Failure, Result};
+
+const START_ACCOUNT: &str = "start an account with `[accounts.NAME]`";
 
 const SERVER_KEYS: [&str; 2] = ["smtp", "sendmail"];
 const GRAPH_KEYS: [&str; 2] = ["send-by", "graph-url"];
@@ -55,7 +58,7 @@ pub(super) fn parse(path: &Path, text: &str) -> Result<Parsed> {
     let root = Section { file, table: document.as_table(), span: None };
     root.check_keys(&["default", "do-not-mail", "accounts"])?;
     let default = root.text("default")?;
-    let accounts = match root.section("accounts")? {
+    let accounts = match root.section("accounts", START_ACCOUNT)? {
         Some(section) => section.accounts()?,
         None => Vec::new(),
     };
@@ -66,58 +69,7 @@ pub(super) fn parse(path: &Path, text: &str) -> Result<Parsed> {
     Ok(Parsed { default: default.map(str::to_owned), accounts, do_not_mail })
 }
 
-/// The name is part of the names of its secrets' files.
-pub(crate) fn check_name(name: &str) -> Result<()> {
-    if name.starts_with(char::is_alphanumeric) && name.chars().all(|c| c.is_alphanumeric() || "-_.@".contains(c)) {
-        return Ok(());
-    }
-    Err(Failure::setup("this cannot be an account's name").with_hint("use letters, digits and hyphens, as in `work`"))
-}
-
-/// A host name in ASCII, or an address literal, as EHLO takes it (RFC 5321, section 4.1.3).
-pub(crate) fn helo(text: &str) -> Result<String, &'static str> {
-    const FORM: &str = "write a host name such as `mail.example.com`, or an address such as `[192.0.2.1]`";
-    match ip_address(text) {
-        Some(IpAddr::V4(address)) => return Ok(format!("[{address}]")),
-        Some(IpAddr::V6(address)) => return Ok(format!("[IPv6:{address}]")),
-        None => {}
-    }
-    let host = idna::domain_to_ascii_strict(text.strip_suffix('.').unwrap_or(text)).map_err(|_| FORM)?;
-    let is_mistyped_address = host.chars().all(|c| c.is_ascii_digit() || c == '.');
-    if is_mistyped_address { Err(FORM) } else { Ok(host) }
-}
-
-/// With or without the brackets of an address literal.
-fn ip_address(text: &str) -> Option<IpAddr> {
-    let Some(literal) = text.strip_prefix('[') else { return text.parse().ok() };
-    let literal = literal.strip_suffix(']')?.to_ascii_lowercase();
-    match literal.strip_prefix("ipv6:") {
-        Some(address) => address.parse().ok().map(IpAddr::V6),
-        None => literal.parse().ok(),
-    }
-}
-
-#[derive(Clone, Copy)]
-struct ConfigText<'a> {
-    path: &'a Path,
-    text: &'a str,
-}
-
-impl ConfigText<'_> {
-    fn place(&self, failure: Failure, span: Option<Range<usize>>) -> Failure {
-        let line = span.map(|span| self.text.bytes().take(span.start).filter(|&byte| byte == b'\n').count() + 1);
-        failure.on_line(line).in_file(self.path)
-    }
-}
-
-struct Section<'a> {
-    file: ConfigText<'a>,
-    table: &'a dyn TableLike,
-    /// Of its name.
-    span: Option<Range<usize>>,
-}
-
-impl<'a> Section<'a> {
+impl Section<'_> {
     fn accounts(&self) -> Result<Vec<Account>> {
         let mut accounts = Vec::new();
         for (name, _) in self.table.iter() {
@@ -125,7 +77,7 @@ impl<'a> Section<'a> {
             if account::find(&accounts, name).is_some() {
                 return Err(self.wrong(name, "differs from another account only in letter case", "rename one"));
             }
-            if let Some(section) = self.section(name)? {
+            if let Some(section) = self.section(name, START_ACCOUNT)? {
                 accounts.push(section.account(name)?);
             }
         }
@@ -175,12 +127,9 @@ impl<'a> Section<'a> {
     fn defaults(&self) -> Result<Defaults> {
         let mut defaults = Defaults::default();
         let hint = "put them under a line like `[accounts.work.defaults]`";
-        let Some(table) = self.value("defaults", Item::as_table_like, "is not a table", hint)? else {
-            return Ok(defaults);
-        };
-        let section = Self { file: self.file, table, span: self.table.key("defaults").and_then(Key::span) };
+        let Some(section) = self.section("defaults", hint)? else { return Ok(defaults) };
         section.check_keys(&defaults::KEYS)?;
-        for (key, item) in table.iter() {
+        for (key, item) in section.table.iter() {
             defaults.add(key, item, self.file.path).map_err(|failure| section.at(key, failure))?;
         }
         Ok(defaults)
@@ -363,122 +312,13 @@ impl<'a> Section<'a> {
         };
         Err(self.wrong(key, "is not a known key", &hint))
     }
-
-    fn first_of(&self, keys: &[&'static str]) -> Option<&'static str> {
-        keys.iter().copied().find(|key| self.table.contains_key(key))
-    }
-
-    /// Which of these keys is there. Two are an error.
-    fn one_of(&self, keys: &[&'static str]) -> Result<Option<&'static str>> {
-        let mut given = keys.iter().copied().filter(|key| self.table.contains_key(key));
-        let Some(first) = given.next() else { return Ok(None) };
-        if let Some(second) = given.next() {
-            return Err(self.wrong(second, &format!("cannot go with `{first}`"), "keep one of the two"));
-        }
-        Ok(Some(first))
-    }
-
-    fn section(&self, key: &str) -> Result<Option<Self>> {
-        let table =
-            self.value(key, Item::as_table_like, "is not a table", "start an account with `[accounts.NAME]`")?;
-        Ok(table.map(|table| Self { file: self.file, table, span: self.table.key(key).and_then(Key::span) }))
-    }
-
-    fn text(&self, key: &str) -> Result<Option<&'a str>> {
-        let text = |item: &'a Item| item.as_str().map(str::trim).filter(|text| !text.is_empty());
-        self.value(key, text, "is empty or not text", &format!("write `{key} = \"…\"`, or remove the line"))
-    }
-
-    fn number(&self, key: &str) -> Result<Option<usize>> {
-        let number = |item: &Item| u32::try_from(item.as_integer()?).ok().filter(|&n| n > 0).map(|n| n as usize);
-        self.value(key, number, "is not a whole number above 0", "write it without quotes or units")
-    }
-
-    fn path(&self, key: &str) -> Result<Option<PathBuf>> {
-        Ok(self.text(key)?.map(|path| resolve(self.file.path, path)))
-    }
-
-    fn read<T>(&self, key: &str, read: impl FnOnce(&str) -> Result<T>) -> Result<Option<T>> {
-        let Some(text) = self.text(key)? else { return Ok(None) };
-        read(text).map(Some).map_err(|failure| self.at(key, failure))
-    }
-
-    fn value<T>(&self, key: &str, get: impl Fn(&'a Item) -> Option<T>, why: &str, hint: &str) -> Result<Option<T>> {
-        let Some(item) = self.table.get(key) else { return Ok(None) };
-        get(item).map(Some).ok_or_else(|| self.wrong(key, why, hint))
-    }
-
-    fn wrong(&self, key: &str, why: &str, hint: &str) -> Failure {
-        self.at(key, Failure::setup(format!("`{key}` {why}")).with_hint(hint))
-    }
-
-    /// Places `failure` on the line of `key`, or else of the section.
-    fn at(&self, key: &str, failure: Failure) -> Failure {
-        self.file.place(failure, self.table.key(key).and_then(Key::span).or(self.span.clone()))
-    }
 }
-
-const NO_SECRETS: &str = "secrets stay out of this file: remove it, and run `mhtmail account login`, \
-                          or give `password-command` or `password-file`";
 
 /// The known key that `typed` is a misspelling of.
 fn likely_meant<'a>(typed: &str, known: &[&'a str]) -> Option<&'a str> {
     let distance = |key: &str| strsim::damerau_levenshtein(key, &typed.to_lowercase());
     let nearest = known.iter().copied().min_by_key(|key| distance(key))?;
     if distance(nearest) <= 2 { Some(nearest) } else { None }
-}
-
-fn bare_address(text: &str) -> Result<Mailbox> {
-    let mailbox: Mailbox = text.parse()?;
-    Ok(Mailbox::new("", mailbox.address())?)
-}
-
-pub(crate) fn url_without_password(url: &str) -> Result<String> {
-    let client = Client::new(url)?;
-    if client.user().is_some() && !client.needs_password() {
-        return Err(Failure::setup("the server's URL holds a password").with_hint(NO_SECRETS));
-    }
-    Ok(url.to_owned())
-}
-
-fn imap_without_password(url: &str) -> Result<imap::Client> {
-    let client = imap::Client::new(url)?;
-    if !client.needs_password() {
-        return Err(Failure::setup("the server's URL holds a password").with_hint(NO_SECRETS));
-    }
-    Ok(client)
-}
-
-/// Tokens never travel in clear.
-fn safe_url(text: &str) -> Result<String> {
-    let is_safe = |url: url::Url| match (url.scheme(), url.host_str()) {
-        ("http", Some(host)) => matches!(host, "localhost" | "127.0.0.1" | "[::1]"),
-        (scheme, _) => scheme == "https",
-    };
-    if url::Url::parse(text).is_ok_and(is_safe) {
-        return Ok(text.to_owned());
-    }
-    Err(Failure::setup("this is not an https URL").with_hint("only a loopback address may use `http://`"))
-}
-
-#[test]
-fn a_helo_is_a_host_name_or_an_address_literal() {
-    for (typed, name) in [
-        ("Mail.Example.com.", "mail.example.com"),
-        ("grün.example", "xn--grn-ioa.example"),
-        ("laptop", "laptop"),
-        ("192.0.2.1", "[192.0.2.1]"),
-        ("[192.0.2.1]", "[192.0.2.1]"),
-        ("2001:db8::1", "[IPv6:2001:db8::1]"),
-        ("[ipv6:2001:DB8::1]", "[IPv6:2001:db8::1]"),
-    ] {
-        assert_eq!(helo(typed).as_deref(), Ok(name));
-    }
-    for typed in
-        ["", ".", "a b", "a\r\nRSET", "a..example", "-a.example", "a@example.com", "192.0.2.256", "[example.com]"]
-    {
-        assert!(helo(typed).is_err(), "{typed:?}");
-    }
 }
 
 #[test]

@@ -10,7 +10,7 @@ use crate::config::account::{Account, Login, LoginKind};
 use crate::config::file::Config;
 use crate::config::paths::StoredSecret;
 use crate::config::profile::Profile;
-use crate::config::{edit, parse, secrets};
+use crate::config::{edit, secrets, values};
 use crate::ui::failure::{Failure, Result};
 use crate::ui::report;
 
@@ -129,7 +129,7 @@ fn test_until_settled(mut draft: Draft, config: &Config, global: &Global) -> Res
 }
 
 fn check_free(config: &Config, name: &str) -> Result<()> {
-    parse::check_name(name)?;
+    values::check_name(name)?;
     let Some(Account { name, .. }) = config.find(name) else { return Ok(()) };
     Err(Failure::setup(format!("there is an account `{name}` already"))
         .in_file(&config.path)

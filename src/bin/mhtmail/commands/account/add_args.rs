@@ -7,7 +7,7 @@ use mhtmail::Mailbox;
 use crate::args::sending::DkimArgs;
 use crate::config::account::Server;
 use crate::config::providers::{Provider, SmtpUser};
-use crate::config::{graph, parse};
+use crate::config::{graph, values};
 use crate::ui::failure::{Failure, Result};
 
 #[derive(clap::Args, Clone)]
@@ -46,7 +46,7 @@ pub(super) struct AddArgs {
     #[arg(long, value_name = "ADDRESS")]
     return_path: Option<Mailbox>,
     /// Greet the server with this host name or IP address
-    #[arg(long, value_name = "NAME", value_parser = parse::helo, conflicts_with = "sendmail")]
+    #[arg(long, value_name = "NAME", value_parser = values::helo, conflicts_with = "sendmail")]
     helo: Option<String>,
     /// Make it the default account; the first account becomes the default anyway
     #[arg(long)]

@@ -8,7 +8,7 @@ use mhtmail::smtp::Client;
 
 use super::add_args::AddArgs;
 use crate::config::providers::{ANY_ORGANIZATION, Endpoints, PROVIDERS, Provider, SmtpUser, server_url};
-use crate::config::{parse, secrets};
+use crate::config::{secrets, values};
 use crate::ui::failure::{Failure, Result};
 use crate::ui::report;
 
@@ -70,7 +70,7 @@ pub(super) fn after_failure() -> Result<AfterFailure> {
 pub(super) fn revise(args: &mut AddArgs, password: Option<String>) -> Result<Option<String>> {
     report::detail("Correct what is wrong. An empty answer keeps the earlier one.");
     if let Some(url) = &args.smtp {
-        args.smtp = Some(ask("Server's URL", url, parse::url_without_password)?);
+        args.smtp = Some(ask("Server's URL", url, values::url_without_password)?);
         ca_file(args)?;
     } else if let Some(provider) = args.provider
         && let SmtpUser::SenderAddress = provider.user
