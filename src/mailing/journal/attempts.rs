@@ -1,8 +1,7 @@
 //! Puts attempts on disk, from many connections at once.
 
 use std::borrow::BorrowMut;
-use std::collections::HashSet;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use rusqlite::params;
 
@@ -67,6 +66,9 @@ pub(in crate::mailing) struct Log<J> {
 struct Waiting {
     changes: Vec<Change>,
     attempts: Vec<Attempt>,
+    /// Which of these attempts are on disk. One of their connections writes them all. The others wait here, and not for
+    /// the writer, which may be busy with the next flush by then.
+    begun: Arc<OnceLock<Vec<i64>>>,
 }
 
 struct Writer<J> {
@@ -74,8 +76,6 @@ struct Writer<J> {
     account: String,
     is_flushing: bool,
     writes: usize,
-    /// The records whose attempts are on disk, until their connections have learnt so.
-    begun: HashSet<i64>,
     /// After one write has failed, none is trusted.
     error: Option<Error>,
     /// The files were tampered with. Answers are still written, but no attempt.
@@ -84,36 +84,33 @@ struct Writer<J> {
 
 impl<J: BorrowMut<Journal>> Log<J> {
     pub(in crate::mailing) fn new(journal: J, account: &str) -> Self {
-        let writer = Writer {
-            journal,
-            account: account.to_owned(),
-            is_flushing: true,
-            writes: 0,
-            begun: HashSet::new(),
-            error: None,
-            tampering: None,
-        };
+        let writer =
+            Writer { journal, account: account.to_owned(), is_flushing: true, writes: 0, error: None, tampering: None };
         Self { waiting: Mutex::default(), writer: Mutex::new(writer) }
     }
 
     /// When this succeeds, the message was still due, and the attempt survives a power cut.
     pub(in crate::mailing) fn begin(&self, attempt: Attempt) -> Result<()> {
         let record = attempt.record;
-        lock(&self.waiting).attempts.push(attempt);
-        self.with_writer(|writer| {
-            // Another connection may have written it meanwhile, and then this one need not wait for a further flush.
-            if !writer.begun.contains(&record) {
-                writer.write(self.take_waiting());
-            }
-            if writer.begun.remove(&record) { Ok(()) } else { Err(writer.why_not_begun()) }
-        })
+        let begun = {
+            let mut waiting = lock(&self.waiting);
+            waiting.attempts.push(attempt);
+            Arc::clone(&waiting.begun)
+        };
+        let begun = begun.get_or_init(|| {
+            let mut writer = lock(&self.writer);
+            let Waiting { changes, attempts, .. } = self.take_waiting();
+            writer.write(&changes, &attempts)
+        });
+        self.write_changes_if_free();
+        if begun.contains(&record) { Ok(()) } else { Err(self.with_writer(|writer| writer.why_not_begun())) }
     }
 
     /// When this succeeds, the change survives a kill. After a power cut, its message may be uncertain instead.
     pub(in crate::mailing) fn record(&self, change: Change) -> Result<()> {
         lock(&self.waiting).changes.push(change);
         self.with_writer(|writer| {
-            writer.write_changes(self.take_changes());
+            writer.write(&self.take_changes(), &[]);
             writer.error.clone().map_or(Ok(()), Err)
         })
     }
@@ -159,7 +156,7 @@ impl<J: BorrowMut<Journal>> Log<J> {
     fn write_changes_if_free(&self) {
         while self.has_changes_alone() {
             let Ok(mut writer) = self.writer.try_lock() else { return };
-            writer.write_changes(self.take_changes());
+            writer.write(&self.take_changes(), &[]);
         }
     }
 
@@ -191,25 +188,21 @@ impl<J: BorrowMut<Journal>> Writer<J> {
         })
     }
 
-    fn write_changes(&mut self, changes: Vec<Change>) {
-        self.write(Waiting { changes, attempts: Vec::new() });
-    }
-
-    fn write(&mut self, mut waiting: Waiting) {
-        if !waiting.attempts.is_empty() && !self.is_intact() {
-            waiting.attempts.clear();
+    /// Returns the records whose attempts are on disk now.
+    fn write(&mut self, changes: &[Change], attempts: &[Attempt]) -> Vec<i64> {
+        let attempts = if attempts.is_empty() || self.is_intact() { attempts } else { &[] };
+        if self.error.is_some() || (changes.is_empty() && attempts.is_empty()) {
+            return Vec::new();
         }
-        if self.error.is_some() || (waiting.changes.is_empty() && waiting.attempts.is_empty()) {
-            return;
-        }
-        if let Err(error) = self.try_write(&waiting) {
+        self.try_write(changes, attempts).unwrap_or_else(|error| {
             self.error = Some(error);
-        }
+            Vec::new()
+        })
     }
 
-    fn try_write(&mut self, Waiting { changes, attempts }: &Waiting) -> Result<()> {
+    fn try_write(&mut self, changes: &[Change], attempts: &[Attempt]) -> Result<Vec<i64>> {
         let account = self.account.clone();
-        let begun = self.transaction(!attempts.is_empty(), |journal| {
+        self.transaction(!attempts.is_empty(), |journal| {
             changes.iter().try_for_each(|change| journal.apply(change))?;
             let mut begun = Vec::new();
             for attempt in attempts {
@@ -218,9 +211,7 @@ impl<J: BorrowMut<Journal>> Writer<J> {
                 }
             }
             Ok(begun)
-        })?;
-        self.begun.extend(begun);
-        Ok(())
+        })
     }
 
     fn transaction<T>(&mut self, needs_flush: bool, change: impl FnOnce(&Journal) -> Result<T>) -> Result<T> {
