@@ -92,6 +92,7 @@ class Mailing(unittest.TestCase):
             terminal.expect("Send 200 messages? [y/N]")
             terminal.type("\n")
             self.assertEqual(terminal.child.wait(120), 1)
+        self.assertEqual((self.folder / "log").read_text().splitlines()[-1], "Nothing was sent.")
         self.assertEqual(self.recipients, [])
 
     def test_a_terminal_shows_progress_and_ctrl_c_leaves_nothing_uncertain(self):

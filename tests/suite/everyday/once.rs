@@ -68,6 +68,21 @@ fn a_kill_after_the_final_dot_leaves_the_key_uncertain_until_it_is_settled() {
 }
 
 #[test]
+#[cfg(unix)]
+fn the_command_that_settles_an_uncertain_key_can_be_pasted() {
+    for (key, journal) in [("order-7", "mhtmail.journal"), ("-Ada's $HOME *", "-my keys.db")] {
+        let server = Server::start();
+        let sandbox = with_note();
+        server.at("DOT", 1..=1, Action::Drop);
+        let flags = [format!("--once={key}"), format!("--journal={journal}")];
+        let send = || sandbox.run(&["compose", "note.md", "--send", "--smtp", &server.url(), &flags[0], &flags[1]]);
+        send().exits(3);
+        sandbox.paste(&send().exits(3).hinted_command()).ok();
+        send().ok().says("was sent before");
+    }
+}
+
+#[test]
 fn each_answer_exits_as_without_a_key_and_only_a_refusal_leaves_it_free() {
     for (verb, action, code, code_of_repeat) in [
         ("RCPT", Action::reply("550 5.1.1 no such user"), 1, 0),

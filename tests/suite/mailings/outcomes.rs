@@ -9,7 +9,9 @@ fn a_mailing_goes_out_once_however_often_the_command_is_repeated() {
     assert_eq!(counts(club.send(&["--limit", "2"]).ok()), [2, 3, 0, 0, 0]);
     assert_eq!(club.status(), [2, 3, 0, 0, 0]);
     assert_eq!(counts(club.send(&[]).ok()), [5, 0, 0, 0, 0]);
-    club.send(&[]).ok().says("Nothing is left to send: the last message was sent on 20");
+    let repeat = club.send(&[]);
+    let last_line = repeat.ok().stderr.lines().last().unwrap();
+    assert!(last_line.starts_with("Nothing is left to send: the last message was sent on 20"), "{last_line}");
     club.has_mailed(1..=5);
     assert_eq!(club.server.count("CONNECT"), 2);
 
@@ -36,6 +38,18 @@ fn an_unanswered_message_is_uncertain_and_goes_again_only_when_asked() {
     assert_eq!(counts(club.send(&["--retry", "uncertain"]).ok()), [3, 0, 0, 0, 0]);
     let ids: Vec<_> = club.server.mails().iter().map(|mail| mail.mail().header("Message-ID")).collect();
     assert_eq!((ids.len(), &ids[1]), (4, &ids[3]));
+}
+
+#[test]
+#[cfg(unix)]
+fn the_command_that_shows_a_mailings_troubles_can_be_pasted() {
+    let club = Club::new(3);
+    club.server.at("DOT", 2..=2, Action::Drop);
+    let send = || club.send(&["--mailing", "Ada's news", "--journal", "club records"]);
+    let status = send().exits(3).hinted_command();
+    assert!(club.sandbox.paste(&status).ok().stdout.contains("uncertain  list.csv:3: m2@example.org"));
+    club.sandbox.paste(&format!("{status} --mark-sent m2@example.org")).ok();
+    assert_eq!(counts(send().ok()), [3, 0, 0, 0, 0]);
 }
 
 #[test]

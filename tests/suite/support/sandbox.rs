@@ -52,7 +52,18 @@ impl Sandbox {
 
     /// The binary, ready to run here. Its configuration file is `config.toml` in this folder.
     pub(crate) fn command(&self, args: &[&str]) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_mhtmail"));
+        self.program(env!("CARGO_BIN_EXE_mhtmail"), args)
+    }
+
+    /// Runs a line that starts with `mhtmail` in a shell.
+    #[cfg(unix)]
+    pub(crate) fn paste(&self, line: &str) -> Run {
+        let script = format!("\"$0\"{}", line.strip_prefix("mhtmail").unwrap());
+        self.program("sh", &["-c", &script, env!("CARGO_BIN_EXE_mhtmail")]).output().unwrap().into()
+    }
+
+    fn program(&self, program: &str, args: &[&str]) -> Command {
+        let mut command = Command::new(program);
         command.args(args).current_dir(self.path("")).stdin(Stdio::null());
         command.env("MHTMAIL_CONFIG", self.path("config.toml")).env("HOME", self.path(""));
         command.env("MHTMAIL_TEST_FIRST_RETRY", "0.01").env("MHTMAIL_TEST_POLL_INTERVAL", "0.01");
@@ -97,6 +108,14 @@ impl Run {
     pub(crate) fn says(&self, text: &str) -> &Self {
         assert!(self.stderr.contains(text), "{text:?} is not in:\n{}", self.stderr);
         self
+    }
+
+    /// The first command that standard error says to run.
+    #[cfg(unix)]
+    #[track_caller]
+    pub(crate) fn hinted_command(&self) -> String {
+        let command = self.stderr.split('`').find(|quoted| quoted.starts_with("mhtmail "));
+        command.unwrap_or_else(|| panic!("no command in:\n{}", self.stderr)).to_owned()
     }
 
     #[track_caller]

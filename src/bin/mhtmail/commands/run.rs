@@ -8,9 +8,9 @@ use crate::args::sending::Setup;
 use crate::config::imap::SentCopy;
 use crate::config::profile::Profile;
 use crate::ui::console::Console;
-use crate::ui::failure::{Exit, Result};
+use crate::ui::failure::{Exit, Failure, Result};
 use crate::ui::reporter::Reporter;
-use crate::ui::{interrupt, mailing, prompt, report};
+use crate::ui::{interrupt, mailing, prompt, report, status_command};
 
 pub(super) struct Run<'a> {
     pub(super) args: &'a RunArgs,
@@ -28,13 +28,11 @@ impl Run<'_> {
     /// `label` is what the last line calls the mailing.
     pub(super) fn send(&self, mut plan: Plan, profile: Profile, label: &str) -> Result<Exit> {
         let excluded = self.has_rows.then(|| mailing::excluded(plan.standings()));
-        let summary = if plan.due().len() == 0 {
+        let status = status_command::of(plan.journal(), plan.name());
+        let is_idle = plan.due().len() == 0;
+        let last_sent = plan.last_sent();
+        let summary = if is_idle {
             self.account_for_rows(&plan, 0);
-            let when =
-                plan.last_sent().map(|time| format!(": the last message was sent on {}", report::local_time(time)));
-            if self.args.limit != Some(0) {
-                self.console.progress(&format!("Nothing is left to send{}", when.unwrap_or_default()));
-            }
             plan.record()?
         } else {
             let connection = profile.connection()?;
@@ -44,7 +42,9 @@ impl Run<'_> {
             if today > 0 && !self.args.yes && prompt::has_person(self.is_input_used) {
                 let rate = limits.rate.map(|rate| format!(", at most {rate}")).unwrap_or_default();
                 let server = connection.name() + &rate;
-                prompt::confirm(&mailing::question(&plan, today, &server, self.inbox.as_deref(), self.noun()))?;
+                if !prompt::confirm(&mailing::question(&plan, today, &server, self.inbox.as_deref(), self.noun()))? {
+                    return self.decline();
+                }
             } else {
                 self.account_for_rows(&plan, today);
             }
@@ -55,8 +55,22 @@ impl Run<'_> {
             plan.run(&connection, &limits.pace(), interrupt::stop_flag(), report)?
         };
         let exit = mailing::conclude(label, &summary, excluded, self.console);
-        mailing::warn_of_troubles(summary.counts());
+        // It comes last, since the counts alone would read as if this run had sent them.
+        if is_idle && self.args.limit != Some(0) {
+            let when = last_sent.map(|time| format!(": the last message was sent on {}", report::local_time(time)));
+            self.console.progress(&format!("Nothing is left to send{}", when.unwrap_or_default()));
+        }
+        mailing::warn_of_troubles(summary.counts(), &status);
         Ok(exit)
+    }
+
+    /// To a person, no is not an error. A program that reads JSON needs a document, though.
+    fn decline(&self) -> Result<Exit> {
+        if self.console.json {
+            return Err(Failure::new("nothing was sent, since the answer was not yes"));
+        }
+        report::detail("Nothing was sent.");
+        Ok(Exit::Refused)
     }
 
     /// Where nobody is asked, the table is shown only if it tells more than the last line will.

@@ -24,7 +24,7 @@ pub(crate) struct Args {
     /// Print every row, for a spreadsheet
     #[arg(long, conflicts_with = "json")]
     csv: bool,
-    /// Record the message to this address as sent: an uncertain one that did arrive, or one whose address has changed
+    /// Record the message with this address or key as sent: an uncertain one that did arrive, or one whose address has changed
     #[arg(long, value_name = "ADDRESS")]
     mark_sent: Vec<String>,
     #[command(flatten)]

@@ -134,19 +134,15 @@ fn exit(summary: &Summary, is_refused: bool) -> Exit {
     }
 }
 
-pub(crate) fn warn_of_troubles(counts: Counts) {
-    for (state, risk) in [
-        (State::Failed, ""),
-        (
-            State::Uncertain,
-            ", but an uncertain message may then arrive twice\n\
-             if one did arrive, run `mhtmail status` on the document or folder, with `--mark-sent` and its address",
-        ),
-    ] {
+/// `status` is the command that shows this mailing.
+pub(crate) fn warn_of_troubles(counts: Counts, status: &str) {
+    let if_uncertain = ", but an uncertain message may then arrive twice\n\
+                        if one did arrive, add `--mark-sent ADDRESS` to that `status` command";
+    for (state, risk) in [(State::Failed, ""), (State::Uncertain, if_uncertain)] {
         if counts.of(state) > 0 {
             let messages = count(counts.of(state), &format!("{} message", state.name()));
             let hint =
-                format!("`mhtmail status` has the server's replies; `--retry {}` sends again{risk}", state.name());
+                format!("for the server's replies, run `{status}`\n`--retry {}` sends again{risk}", state.name());
             report::warn(&format!("this mailing has {messages}"), &hint);
         }
     }

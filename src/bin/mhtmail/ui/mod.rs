@@ -15,3 +15,4 @@ mod progress;
 pub(crate) mod prompt;
 pub(crate) mod report;
 pub(crate) mod reporter;
+pub(crate) mod status_command;

@@ -14,11 +14,10 @@ pub(crate) fn has_person(is_input_used: bool) -> bool {
     io::stdin().is_terminal() || (is_input_used && io::stderr().is_terminal())
 }
 
-/// Shows `question` and waits for a yes.
-pub(crate) fn confirm(question: &str) -> Result<()> {
-    match ask(question).map(|answer| answer.trim().to_lowercase()).as_deref() {
-        Ok("y" | "yes") => Ok(()),
-        Ok(_) => Err(Failure::new("nothing was sent, since the answer was not yes")),
+/// Shows `question`, and tells whether the answer is yes.
+pub(crate) fn confirm(question: &str) -> Result<bool> {
+    match ask(question) {
+        Ok(answer) => Ok(matches!(&*answer.trim().to_lowercase(), "y" | "yes")),
         Err(error) => Err(Failure::new(format!("cannot ask before sending: {error}")).with_hint("add `--yes`")),
     }
 }

@@ -114,7 +114,7 @@ pub(crate) fn run(args: &Args, global: &Global) -> Result<Exit> {
     if let Some(once) = &once
         && !once.is_due()
     {
-        return once::report_repeat(once, global.console);
+        return args.once.report_repeat(once, &setup.config, global.console);
     }
     let (content, checker) = render(args, source, parent, &setup, target.as_deref())?;
     let is_mail = args.goes_to_server() || format == Format::Eml;

@@ -9,7 +9,10 @@ use crate::config::file::Config;
 use crate::ui::console::Console;
 use crate::ui::failure::{Exit, Failure, Result};
 use crate::ui::json::object;
-use crate::ui::{output, report};
+use crate::ui::{output, report, status_command};
+
+/// The name under which a journal shows its keys.
+const MAILING: &str = "*once";
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Sending")]
@@ -31,13 +34,31 @@ impl OnceArgs {
     /// Waits for this run's turn.
     pub(super) fn hold(&self, config: &Config) -> Result<Option<Once>> {
         let Some(key) = &self.once else { return Ok(None) };
-        let journal = match &self.journal {
-            Some(named) => named.clone(),
-            None => usual_journal(config)?,
-        };
+        let journal = self.journal(config)?;
         let once = Once::hold(&journal, key)?;
         config.journals().note(&journal);
         Ok(Some(once))
+    }
+
+    /// Ends a run whose key has had its message, or may have.
+    pub(super) fn report_repeat(&self, once: &Once, config: &Config, console: Console) -> Result<Exit> {
+        if console.json {
+            let json = object!({"outcome": once.state().name(), "message_id": once.message_id(), "repeat": true});
+            report::json(&json).unwrap_or_else(|failure| report::failure(&failure));
+        }
+        if once.state() == State::Sent {
+            console.progress("A message with this key was sent before. Nothing was sent.");
+            return Ok(Exit::Done);
+        }
+        let status = status_command::of(&self.journal(config)?, MAILING);
+        let mark = status_command::flag("--mark-sent", self.once.as_deref().unwrap_or_default());
+        Err(Failure::new("this key's message is uncertain: it may have arrived, so nothing was sent")
+            .with_hint(format!("if it has arrived, run `{status} {mark}`\nif it has not, send it under a new key"))
+            .with_exit(Exit::NeedsLook))
+    }
+
+    fn journal(&self, config: &Config) -> Result<PathBuf> {
+        self.journal.clone().map_or_else(|| usual_journal(config), Ok)
     }
 }
 
@@ -48,21 +69,4 @@ fn usual_journal(config: &Config) -> Result<PathBuf> {
     })?;
     fs::create_dir_all(output::folder_of(&journal)).map_err(|error| Failure::io("write", &journal, &error))?;
     Ok(journal)
-}
-
-/// Ends a run whose key has had its message, or may have.
-pub(super) fn report_repeat(once: &Once, console: Console) -> Result<Exit> {
-    if console.json {
-        let json = object!({"outcome": once.state().name(), "message_id": once.message_id(), "repeat": true});
-        report::json(&json).unwrap_or_else(|failure| report::failure(&failure));
-    }
-    if once.state() == State::Sent {
-        console.progress("A message with this key was sent before. Nothing was sent.");
-        return Ok(Exit::Done);
-    }
-    Err(Failure::new("this key's message is uncertain: it may have arrived, so nothing was sent")
-        .with_hint(
-            "if it has arrived, run `mhtmail status JOURNAL --mark-sent KEY`\nif it has not, send it under a new key",
-        )
-        .with_exit(Exit::NeedsLook))
 }
