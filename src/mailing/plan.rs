@@ -85,7 +85,17 @@ impl Plan {
         self.jobs.iter().map(|job| (self.preflight.batch.entry(job.entry).to(), self.history.past[job.entry].outcome))
     }
 
-    /// How many of those the daily limit has room for now.
+    /// The first of those, to show before they go. It is unsigned, and may get another Message-ID. If it is to be
+    /// encrypted, it has no subject and no body.
+    ///
+    /// # Errors
+    ///
+    /// If one of its files has changed since it was checked.
+    pub fn sample(&self) -> Result<Option<Message>> {
+        self.jobs.first().map(|job| self.preflight.stand_in(self.preflight.batch.entry(job.entry))).transpose()
+    }
+
+    /// How many of the due messages the daily limit has room for now.
     ///
     /// # Errors
     ///

@@ -177,6 +177,12 @@ impl Preflight {
         Summary { counts, this_run: counts, invalid: self.invalid(), stop }
     }
 
+    /// An entry's message, only to be shown.
+    pub(super) fn stand_in(&self, entry: Entry<'_>) -> Result<Message> {
+        let checked = entry.fingerprints().map(|fingerprints| fingerprints.own);
+        self.source.message(entry.index(), checked, None)?.stand_in(&self.protector)
+    }
+
     /// An entry's message, ready for the wire, with this Message-ID if one is given. A test copy goes `only_to` one
     /// address, and is encrypted for that one.
     pub(super) fn message(&self, entry: Entry<'_>, id: Option<&str>, only_to: Option<&Mailbox>) -> Result<Message> {

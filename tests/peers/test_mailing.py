@@ -95,6 +95,13 @@ class Mailing(unittest.TestCase):
         self.assertEqual((self.folder / "log").read_text().splitlines()[-1], "Nothing was sent.")
         self.assertEqual(self.recipients, [])
 
+    def test_the_question_shows_the_message_of_the_first_row_that_is_due(self):
+        (self.folder / "list.csv").write_text("email,name\nada@example.org,Ada\ngus@example.org,Gus\n")
+        self.run_here([*MERGE, "--send", "--limit", "1"])
+        terminal = self.terminal([*MERGE, "--send"])
+        terminal.expect("[y/N]")
+        self.assertIn(b"To       gus@example.org\r\nSubject  For Gus\r\n", terminal.screen)
+
     def test_a_terminal_shows_progress_and_ctrl_c_leaves_nothing_uncertain(self):
         terminal = self.terminal([*MERGE, "--send", "--rate", "60/m", "--connections", "2"])
         terminal.expect("[y/N]")

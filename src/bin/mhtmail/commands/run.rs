@@ -42,7 +42,7 @@ impl Run<'_> {
             if today > 0 && !self.args.yes && prompt::has_person(self.is_input_used) {
                 let rate = limits.rate.map(|rate| format!(", at most {rate}")).unwrap_or_default();
                 let server = connection.name() + &rate;
-                if !prompt::confirm(&mailing::question(&plan, today, &server, self.inbox.as_deref(), self.noun()))? {
+                if !prompt::confirm(&mailing::question(&plan, today, &server, self.inbox.as_deref(), self.noun())?)? {
                     return self.decline();
                 }
             } else {

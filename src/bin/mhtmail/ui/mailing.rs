@@ -1,10 +1,10 @@
 //! What is said before and after a mailing, and its exit code.
 
-use mhtmail::Mailbox;
 use mhtmail::mailing::{Counts, Plan, Preflight, Standing, State, Stop, Summary};
+use mhtmail::{Mailbox, Message};
 
 use super::console::Console;
-use super::failure::{Exit, Failure};
+use super::failure::{Exit, Failure, Result};
 use super::json::Object;
 use super::report::{self, count};
 
@@ -13,12 +13,12 @@ type Table = Vec<(String, String)>;
 
 /// What the valid messages have in common, as a table.
 pub(crate) fn overview(preflight: &Preflight) -> String {
-    drawn(&describe(preflight, preflight.recipients()))
+    drawn(&describe(preflight, preflight.sample(), preflight.recipients()))
 }
 
 /// The summary and the question before the first `today` messages of `plan` go to `server`. `noun` is what they are made of.
-pub(crate) fn question(plan: &Plan, today: usize, server: &str, inbox: Option<&str>, noun: &str) -> String {
-    let mut table = describe(plan.preflight(), plan.due().take(today).map(|(to, _)| to));
+pub(crate) fn question(plan: &Plan, today: usize, server: &str, inbox: Option<&str>, noun: &str) -> Result<String> {
+    let mut table = describe(plan.preflight(), plan.sample()?.as_ref(), plan.due().take(today).map(|(to, _)| to));
     table.push(("Server".into(), server.into()));
     table.push(("Mailing".into(), format!("{} in {}", plan.name(), plan.journal().display())));
     table.extend(inbox.map(|news| ("Inbox".into(), news.into())));
@@ -28,7 +28,7 @@ pub(crate) fn question(plan: &Plan, today: usize, server: &str, inbox: Option<&s
             table.push(("Again".into(), format!("{again} {}, {risk}", state.name())));
         }
     }
-    format!("{}{}\nSend {}?", drawn(&table), rows_table(plan, today, noun), count(today, "message"))
+    Ok(format!("{}{}\nSend {}?", drawn(&table), rows_table(plan, today, noun), count(today, "message")))
 }
 
 /// Accounts for every row of the list.
@@ -66,8 +66,13 @@ pub(crate) fn excluded(mut standings: impl Iterator<Item = (Standing, usize)>) -
     standings.find(|&(standing, _)| standing == Standing::Excluded).map_or(0, |(_, rows)| rows)
 }
 
-fn describe<'a>(preflight: &Preflight, mut recipients: impl Iterator<Item = &'a str>) -> Table {
-    let Some(sample) = preflight.sample() else { return Table::new() };
+/// `sample` is the message to the first of `recipients`.
+fn describe<'a>(
+    preflight: &Preflight,
+    sample: Option<&Message>,
+    mut recipients: impl Iterator<Item = &'a str>,
+) -> Table {
+    let Some(sample) = sample else { return Table::new() };
     let named: Vec<_> = recipients.by_ref().take(3).collect();
     let more = recipients.count();
     let mut to = named.join("; ");
@@ -136,14 +141,21 @@ fn exit(summary: &Summary, is_refused: bool) -> Exit {
 
 /// `status` is the command that shows this mailing.
 pub(crate) fn warn_of_troubles(counts: Counts, status: &str) {
-    let if_uncertain = ", but an uncertain message may then arrive twice\n\
-                        if one did arrive, add `--mark-sent ADDRESS` to that `status` command";
-    for (state, risk) in [(State::Failed, ""), (State::Uncertain, if_uncertain)] {
-        if counts.of(state) > 0 {
-            let messages = count(counts.of(state), &format!("{} message", state.name()));
-            let hint =
-                format!("for the server's replies, run `{status}`\n`--retry {}` sends again{risk}", state.name());
-            report::warn(&format!("this mailing has {messages}"), &hint);
-        }
+    let troubles = [
+        (State::Failed, "", ""),
+        (
+            State::Uncertain,
+            "\nif one did arrive, add `--mark-sent ADDRESS` to that",
+            ", though one may then arrive twice",
+        ),
+    ];
+    for (state, way_out, risk) in troubles.into_iter().filter(|&(state, ..)| counts.of(state) > 0) {
+        let messages = count(counts.of(state), &format!("{} message", state.name()));
+        let hint = format!(
+            "for the server's replies, run `{status}`{way_out}\n\
+             to send again, repeat this run's command with `--retry {}`{risk}",
+            state.name()
+        );
+        report::warn(&format!("this mailing has {messages}"), &hint);
     }
 }
