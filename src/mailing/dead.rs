@@ -3,7 +3,7 @@
 use super::do_not_mail::{DoNotMail, Reason, Suppression};
 use super::event::{Event, Report};
 use super::words::count;
-use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::error::{Error, ErrorKind, Result, Warning};
 use crate::inbox::diagnosis::diagnose;
 use crate::mime::address::Mailbox;
 use crate::transport::SendError;
@@ -41,7 +41,11 @@ impl Evidence {
 
     fn try_note(self, list: &DoNotMail, report: Report<'_>) -> Result<()> {
         if !self.revived.is_empty() && list.path().exists() {
-            list.remove_where(&self.revived, |entry| entry.reason() == Reason::Bounced)?;
+            for entry in list.remove_where(&self.revived, |entry| entry.reason() == Reason::Bounced)? {
+                let news =
+                    format!("the server now takes mail for {}, so it is off the do-not-mail list", entry.address());
+                report(Event::Warning(&Warning::new("do-not-mail", news)));
+            }
         }
         if !self.has_accepted_now && (!self.has_accepted_before || self.dead.len() >= TOO_MANY_WITHOUT_ACCEPTANCE) {
             return Ok(());

@@ -58,7 +58,7 @@ fn only_an_unknown_address_at_a_working_server_is_added() {
     assert_eq!(club.do_not_mail(), ["m2@example.org bounced"]);
     assert_eq!(counts(club.send(&[]).exits(3)), [2, 0, 2, 0, 0]);
     club.server.clear();
-    club.send(&["--retry", "failed"]).ok();
+    club.send(&["--retry", "failed"]).ok().says("m2@example.org, so it is off the do-not-mail list");
     assert!(club.do_not_mail().is_empty(), "it has come back");
 
     let club = Club::new(3);
