@@ -7,6 +7,7 @@ pub(crate) mod error;
 pub(crate) mod hex;
 pub(crate) mod limits;
 pub(crate) mod marker;
+pub(crate) mod spelling;
 pub(crate) mod terminal;
 pub(crate) mod unicode;
 pub(crate) mod value;

@@ -1,6 +1,6 @@
 //! The table `brand`. It stays a variable too, since an older document may use its name for one.
 
-use super::ignored::IgnoredKey;
+use super::ignored::{IgnoredKey, unknown_entry};
 use super::{Document, Field, Key};
 use crate::base::error::{Error, ErrorKind, Result, Warning, quote};
 use crate::base::value::Value;
@@ -18,7 +18,7 @@ pub(super) fn add(document: &mut Document, value: &Value, line: usize) -> Result
         _ => return Ok(()),
     };
     if let Some((name, _)) = table.iter().find(|(name, _)| !ENTRIES.contains(&name.as_str())) {
-        ignore(document, &format!("{} is not one of its keys", quote(name)), line);
+        ignore(document, &unknown_entry(name, &ENTRIES), line);
         return Ok(());
     }
     if let Some((name, _)) = table.iter().find(|(_, value)| value.is_array() || value.is_object()) {

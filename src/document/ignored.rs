@@ -2,6 +2,7 @@
 
 use super::settings;
 use crate::base::error::{Warning, quote};
+use crate::base::spelling;
 use crate::base::value::Value;
 
 /// Such a key. Its warning is due only if no template prints it.
@@ -33,4 +34,10 @@ pub(super) fn of_variable(name: &str, key: &str, value: &Value) -> Option<Ignore
     }
     let warning = Warning::new("ignored-key", format!("{} has no effect: {result}", quote(name))).with_hint(hint);
     Some(IgnoredKey { variable: key.replace('-', "_"), warning })
+}
+
+/// Why a table cannot have an entry of this name.
+pub(super) fn unknown_entry(name: &str, known: &[&'static str]) -> String {
+    let guess = spelling::nearest(name, known.iter().copied()).map(|meant| format!("; did you mean `{meant}`?"));
+    format!("{} is not one of its keys{}", quote(name), guess.unwrap_or_default())
 }

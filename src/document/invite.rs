@@ -1,6 +1,6 @@
 //! The key `invite`. It acts only as a table of known keys with `id` and `start`, and stays a variable in any case.
 
-use super::ignored::IgnoredKey;
+use super::ignored::{IgnoredKey, unknown_entry};
 use super::{Document, Field, Key, keys};
 use crate::base::error::{Result, Warning, quote};
 use crate::base::value::Value;
@@ -13,7 +13,7 @@ const NEEDED: [&str; 2] = ["id", "start"];
 /// Why a table with these keys is no invitation.
 pub(super) fn fault<'a>(names: impl Iterator<Item = &'a str> + Clone) -> Option<String> {
     if let Some(unknown) = names.clone().find(|name| !KEYS.contains(name)) {
-        return Some(format!("{} is not one of its keys", quote(unknown)));
+        return Some(unknown_entry(unknown, &KEYS));
     }
     NEEDED.iter().find(|needed| !names.clone().any(|name| name == **needed)).map(|name| format!("it has no `{name}`"))
 }

@@ -41,7 +41,8 @@ impl Endpoint {
         Self::read(url, protocol).map_err(|why| {
             Error::new(ErrorKind::Setup, format!("the server's URL {why}")).with_hint(format!(
                 "write `{scheme}s://user@host` for TLS from the start, \
-                 or `{scheme}://user@host:{starttls_port}` for STARTTLS"
+                 or `{scheme}://user@host:{starttls_port}` for STARTTLS\n\
+                 for a server on this machine, write `{scheme}://localhost:PORT`"
             ))
         })
     }

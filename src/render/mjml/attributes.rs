@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 
 use super::tree::Element;
-use super::{Reporter, components, mistake};
+use super::{Reporter, mistake};
 use crate::base::error::{Result, quote};
 use crate::base::marker::{self, Values};
+use crate::base::spelling;
 use crate::render::stylesheet;
 
 /// mrml only copies these, so a value in one stays a hole in the skeleton. It calculates with the others.
@@ -29,7 +30,7 @@ pub(super) fn of(
             return Err(values.blame(name, error));
         }
         if !element.component.attributes().any(|known| known == name) {
-            let hint = match components::nearest(name, element.component.attributes()) {
+            let hint = match spelling::nearest(name, element.component.attributes()) {
                 Some(meant) => format!("write `{meant}`"),
                 None => "remove it, or use `css-class` and a rule in `<mj-style>`".to_owned(),
             };

@@ -2,6 +2,8 @@
 
 use Holds::{Components, Markup, Nothing};
 
+use crate::base::spelling;
+
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Holds {
     Components,
@@ -205,18 +207,9 @@ pub(super) fn where_it_belongs(name: &str) -> String {
 
 /// The hint for an element that is no component.
 pub(super) fn instead_of(name: &str) -> String {
-    match nearest(name, COMPONENTS.iter().map(|component| component.name)) {
+    match spelling::nearest(name, COMPONENTS.iter().map(|component| component.name)) {
         Some(meant) => format!("write `<{meant}>`"),
         None if name == "mj-html-attributes" => "write the attributes in the HTML of `<mj-text>` or `<mj-raw>`".into(),
         None => "put HTML in `<mj-text>` or `<mj-raw>`".into(),
     }
-}
-
-/// The name that `typed` may be a misspelling of.
-pub(super) fn nearest(typed: &str, names: impl Iterator<Item = &'static str>) -> Option<&'static str> {
-    if !(4..40).contains(&typed.len()) {
-        return None;
-    }
-    let (edits, name) = names.map(|name| (strsim::osa_distance(typed, name), name)).min()?;
-    (edits <= 2).then_some(name)
 }

@@ -91,7 +91,10 @@ fn a_brand_of_another_shape_is_only_a_variable() {
         assert!(!run.ok().stderr.contains("brand"), "{}", run.stderr);
         assert_eq!(sandbox.mail("out.eml").html(), plain);
     }
-    sandbox.try_compose("a.md", branded("colour: red"), &[]).ok().says("`colour` is not one of its keys");
+    sandbox
+        .try_compose("a.md", branded("colour: red"), &[])
+        .ok()
+        .says("`colour` is not one of its keys; did you mean `color`?");
 }
 
 #[test]
