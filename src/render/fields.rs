@@ -1,8 +1,8 @@
 //! The front matter's fields to headers and attachments. Each field is taken apart first and filled afterwards, so a
 //! value can never add a recipient or a header.
 
-use super::link;
 use super::plan::{Expansion, Fields, RenderPlan};
+use super::{link, outline};
 use crate::base::error::{Error, ErrorKind, Result, quote};
 use crate::base::limits;
 use crate::base::marker::{self, Values};
@@ -79,9 +79,17 @@ impl FieldReader<'_> {
         for (field, text) in self.fields.all(key).filter(|(_, text)| !text.trim().is_empty()) {
             let read =
                 header::check_value(format_args!("`{}`", key.name()), text).and_then(|()| read(text, self.values));
-            all.extend(read.map_err(|error| self.plan.document.blame(field, error))?);
+            all.extend(read.map_err(|error| self.plan.document.blame(field, suggest_value(error, text)))?);
         }
         Ok(all)
+    }
+}
+
+/// A template that is rendered as a plain document first fails on its `to`.
+fn suggest_value(error: Error, text: &str) -> Error {
+    match outline::placeholder(text) {
+        Some(_) => error.with_hint("render the document as a template, with a value for it").with_remedy("give-value"),
+        None => error,
     }
 }
 

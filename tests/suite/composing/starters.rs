@@ -34,3 +34,10 @@ fn the_shop_and_the_theme_pass_a_strict_check() {
     sandbox.run(&["check", "own/sample.md", "--strict"]).ok();
     assert!(sandbox.compose("a.md", "Hi", &["--theme", "own"]).html().contains("#eef2f3"));
 }
+
+#[test]
+fn composing_a_starter_that_needs_a_list_points_to_merge() {
+    let sandbox = Sandbox::new();
+    sandbox.run(&["new", "newsletter"]).ok();
+    sandbox.run(&["compose", "newsletter.md"]).exits(1).says("`{{ email }}`").says("`merge --list`");
+}

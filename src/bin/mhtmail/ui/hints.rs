@@ -32,7 +32,9 @@ fn plain(remedy: &str) -> Option<&'static str> {
         }
         "fetch-images" => "use a local file, or embed them with `--fetch-remote`",
         "give-address" => "give this row an address",
-        "give-value" => "give it a value with `--var`, `--data` or `--list`; braces in code are left alone",
+        "give-value" => {
+            "give it a value with `--var` or `--data`, or from a list with `merge --list`; braces in code are left alone"
+        }
         "name-encoding" => "save it as plain text in UTF-8, or name its encoding with `--encoding`",
         "no-quote" => "reply without the quote: `--no-quote`",
         "set-message-id" => "give `--message-id`",
