@@ -85,13 +85,13 @@ impl Plan {
         self.jobs.iter().map(|job| (self.preflight.batch.entry(job.entry).to(), self.history.past[job.entry].outcome))
     }
 
-    /// The first of those, to show before they go. It is unsigned, and may get another Message-ID. If it is to be
-    /// encrypted, it has no subject and no body.
+    /// The first message that is due, to show before the run. It is unsigned, and may be sent under another Message-ID.
+    /// If it is to be encrypted, it has no body.
     ///
     /// # Errors
     ///
     /// If one of its files has changed since it was checked.
-    pub fn sample(&self) -> Result<Option<Message>> {
+    pub fn first_due(&self) -> Result<Option<Message>> {
         self.jobs.first().map(|job| self.preflight.stand_in(self.preflight.batch.entry(job.entry))).transpose()
     }
 

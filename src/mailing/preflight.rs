@@ -18,7 +18,7 @@ use super::tally::{Finding, Tally};
 use super::{Counts, Pace, State, Summary, left_out, parallel};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::message::Message;
-use crate::message::protection::Protector;
+use crate::message::protection::{Protector, Unprotected};
 use crate::mime::address::Mailbox;
 use crate::transport::Transport;
 
@@ -179,15 +179,13 @@ impl Preflight {
 
     /// An entry's message, only to be shown.
     pub(super) fn stand_in(&self, entry: Entry<'_>) -> Result<Message> {
-        let checked = entry.fingerprints().map(|fingerprints| fingerprints.own);
-        self.source.message(entry.index(), checked, None)?.stand_in(&self.protector)
+        self.make_again(entry, None)?.stand_in(&self.protector)
     }
 
     /// An entry's message, ready for the wire, with this Message-ID if one is given. A test copy goes `only_to` one
     /// address, and is encrypted for that one.
     pub(super) fn message(&self, entry: Entry<'_>, id: Option<&str>, only_to: Option<&Mailbox>) -> Result<Message> {
-        let checked = entry.fingerprints().map(|fingerprints| fingerprints.own);
-        let mut message = self.source.message(entry.index(), checked, id)?;
+        let mut message = self.make_again(entry, id)?;
         if let Some(recipient) = only_to {
             message = message.map(|message| Ok(message.with_recipients([recipient.clone()])))?;
         }
@@ -197,6 +195,12 @@ impl Preflight {
             Some(sign) if !message.is_draft() || self.batch.keys == Keys::MessageId => sign(message),
             _ => Ok(message),
         }
+    }
+
+    /// Fails if the message is no longer the one that was checked.
+    fn make_again(&self, entry: Entry<'_>, id: Option<&str>) -> Result<Unprotected> {
+        let checked = entry.fingerprints().map(|fingerprints| fingerprints.own);
+        self.source.message(entry.index(), checked, id)
     }
 }
 

@@ -85,7 +85,7 @@ impl FieldReader<'_> {
     }
 }
 
-/// A template that is rendered as a plain document first fails on its `to`.
+/// If the field still has a `{{ … }}`, the likely cause is that a template was rendered without values.
 fn suggest_value(error: Error, text: &str) -> Error {
     match outline::placeholder(text) {
         Some(_) => error.with_hint("render the document as a template, with a value for it").with_remedy("give-value"),

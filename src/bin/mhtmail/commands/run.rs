@@ -28,10 +28,10 @@ impl Run<'_> {
     /// `label` is what the last line calls the mailing.
     pub(super) fn send(&self, mut plan: Plan, profile: Profile, label: &str) -> Result<Exit> {
         let excluded = self.has_rows.then(|| mailing::excluded(plan.standings()));
-        let status = status_command::of(plan.journal(), plan.name());
-        let is_idle = plan.due().len() == 0;
+        let status_command = status_command::of(plan.journal(), plan.name());
+        let is_nothing_due = plan.due().len() == 0;
         let last_sent = plan.last_sent();
-        let summary = if is_idle {
+        let summary = if is_nothing_due {
             self.account_for_rows(&plan, 0);
             plan.record()?
         } else {
@@ -42,7 +42,8 @@ impl Run<'_> {
             if today > 0 && !self.args.yes && prompt::has_person(self.is_input_used) {
                 let rate = limits.rate.map(|rate| format!(", at most {rate}")).unwrap_or_default();
                 let server = connection.name() + &rate;
-                if !prompt::confirm(&mailing::question(&plan, today, &server, self.inbox.as_deref(), self.noun())?)? {
+                let question = mailing::question(&plan, today, &server, self.inbox.as_deref(), self.noun())?;
+                if !prompt::confirm(&question)? {
                     return self.decline();
                 }
             } else {
@@ -56,15 +57,15 @@ impl Run<'_> {
         };
         let exit = mailing::conclude(label, &summary, excluded, self.console);
         // It comes last, since the counts alone would read as if this run had sent them.
-        if is_idle && self.args.limit != Some(0) {
+        if is_nothing_due && self.args.limit != Some(0) {
             let when = last_sent.map(|time| format!(": the last message was sent on {}", report::local_time(time)));
             self.console.progress(&format!("Nothing is left to send{}", when.unwrap_or_default()));
         }
-        mailing::warn_of_troubles(summary.counts(), &status);
+        mailing::warn_of_troubles(summary.counts(), &status_command);
         Ok(exit)
     }
 
-    /// To a person, no is not an error. A program that reads JSON needs a document, though.
+    /// Answering no is not shown as an error, except with `--json`, which must always print a result or an error.
     fn decline(&self) -> Result<Exit> {
         if self.console.json {
             return Err(Failure::new("nothing was sent, since the answer was not yes"));

@@ -18,7 +18,7 @@ pub(crate) fn overview(preflight: &Preflight) -> String {
 
 /// The summary and the question before the first `today` messages of `plan` go to `server`. `noun` is what they are made of.
 pub(crate) fn question(plan: &Plan, today: usize, server: &str, inbox: Option<&str>, noun: &str) -> Result<String> {
-    let mut table = describe(plan.preflight(), plan.sample()?.as_ref(), plan.due().take(today).map(|(to, _)| to));
+    let mut table = describe(plan.preflight(), plan.first_due()?.as_ref(), plan.due().take(today).map(|(to, _)| to));
     table.push(("Server".into(), server.into()));
     table.push(("Mailing".into(), format!("{} in {}", plan.name(), plan.journal().display())));
     table.extend(inbox.map(|news| ("Inbox".into(), news.into())));
@@ -141,21 +141,19 @@ fn exit(summary: &Summary, is_refused: bool) -> Exit {
 
 /// `status` is the command that shows this mailing.
 pub(crate) fn warn_of_troubles(counts: Counts, status: &str) {
-    let troubles = [
-        (State::Failed, "", ""),
-        (
-            State::Uncertain,
-            "\nif one did arrive, add `--mark-sent ADDRESS` to that",
-            ", though one may then arrive twice",
-        ),
-    ];
-    for (state, way_out, risk) in troubles.into_iter().filter(|&(state, ..)| counts.of(state) > 0) {
-        let messages = count(counts.of(state), &format!("{} message", state.name()));
+    let see_replies = format!("for the server's replies, run `{status}`");
+    let failed = counts.of(State::Failed);
+    if failed > 0 {
+        let hint = format!("{see_replies}\nto send again, repeat this run's command with `--retry failed`");
+        report::warn(&format!("this mailing has {}", count(failed, "failed message")), &hint);
+    }
+    let uncertain = counts.of(State::Uncertain);
+    if uncertain > 0 {
         let hint = format!(
-            "for the server's replies, run `{status}`{way_out}\n\
-             to send again, repeat this run's command with `--retry {}`{risk}",
-            state.name()
+            "{see_replies}\n\
+             if one did arrive, add `--mark-sent ADDRESS` to that\n\
+             to send again, repeat this run's command with `--retry uncertain`, though one may then arrive twice"
         );
-        report::warn(&format!("this mailing has {messages}"), &hint);
+        report::warn(&format!("this mailing has {}", count(uncertain, "uncertain message")), &hint);
     }
 }

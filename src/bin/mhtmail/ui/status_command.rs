@@ -15,6 +15,7 @@ pub(crate) fn of(journal: &Path, mailing: &str) -> String {
     words.join(" ")
 }
 
+/// A value that starts with a hyphen needs the `=`, or it would be read as another flag.
 pub(crate) fn flag(name: &str, value: &str) -> String {
     let joint = if value.starts_with('-') { '=' } else { ' ' };
     format!("{name}{joint}{}", quoted(value))
